@@ -1,0 +1,90 @@
+#pragma once
+
+#include <chrono>
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <postrider/errors.hpp>
+#include <postrider/message.hpp>
+#include <postrider/transaction.hpp>
+
+namespace postrider {
+
+namespace detail {
+class Store;
+}
+
+struct DatabaseOptions {
+  int pool_size = 10;  ///< connections for `transact`; a relay has its own beside them
+  Duration connect_timeout = std::chrono::seconds(5);
+  /// The longest wait for one statement, for a lock, or for a free connection.
+  Duration timeout = std::chrono::seconds(30);
+};
+
+/// SQLite is always serializable.
+enum class Isolation : std::uint8_t { read_committed, repeatable_read, serializable };
+
+struct TransactOptions {
+  TraceContext trace{};  ///< for the messages that bring none of their own
+  Isolation isolation = Isolation::read_committed;
+  int max_attempts = 8;
+  Duration max_backoff = std::chrono::seconds(1);
+};
+
+/// The counts do not overlap.
+struct DestinationStatus {
+  std::string name{};
+  std::int64_t pending = 0;
+  std::int64_t delayed = 0;
+  std::int64_t retrying = 0;
+  std::int64_t blocked = 0;
+  std::int64_t dead = 0;
+  std::optional<Duration> oldest_pending_age{};  ///< over pending, retrying and blocked
+  bool paused = false;
+  std::optional<std::string> last_error{};
+};
+
+/// A pool of connections to one database, from `postgres::connect`, `sqlite::open` or `connect`.
+/// Copies share the pool. Thread-safe.
+class Database {
+ public:
+  explicit Database(std::shared_ptr<detail::Store> store) : store_(std::move(store)) {}
+
+  /// Runs `unit` in a transaction, commits, and returns what `unit` returned. On a TransientError
+  /// the whole unit runs again, so keep other effects out of it. Any other exception rolls back
+  /// and passes through. A commit is never repeated blindly: see CommitUnknown.
+  template <std::invocable<Transaction&> Unit>
+  auto transact(Unit unit, const TransactOptions& options = {}) const {
+    using Returned = std::remove_cvref_t<std::invoke_result_t<Unit&, Transaction&>>;
+    if constexpr (std::is_void_v<Returned>) {
+      run(std::ref(unit), options);
+    } else {
+      std::optional<Returned> returned;
+      run([&](Transaction& tx) { returned.emplace(unit(tx)); }, options);
+      return std::move(returned).value();
+    }
+  }
+
+  /// Creates or upgrades Postrider's tables. Any number of processes may do so at once.
+  void migrate() const;
+
+  /// The backlog of each destination on record, by name.
+  [[nodiscard]] std::vector<DestinationStatus> status() const;
+
+  /// For Postrider's own components; not part of the stable API.
+  [[nodiscard]] detail::Store& store() const { return *store_; }
+
+ private:
+  void run(const std::function<void(Transaction&)>& unit, const TransactOptions& options) const;
+
+  std::shared_ptr<detail::Store> store_;
+};
+
+}  // namespace postrider

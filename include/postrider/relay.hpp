@@ -1,0 +1,82 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include <postrider/database.hpp>
+#include <postrider/destination.hpp>
+
+namespace postrider {
+
+/// A database, and where its messages go.
+struct Source {
+  std::string name = "default";
+  Database database;
+  std::vector<Destination> destinations{};
+};
+
+struct RelayOptions {
+  /// How long a stopping relay waits for answers to what it has sent.
+  Duration shutdown_grace = std::chrono::seconds(10);
+};
+
+struct LaneHealth {
+  enum class State : std::uint8_t {
+    standby,  ///< another relay has the lane, or the destination is paused
+    delivering,
+    destination_down,
+    database_down,
+    halted,  ///< stopped for good, because going on could lose messages
+  };
+
+  std::string source{};
+  std::string destination{};
+  int lane = 0;
+  State state = State::standby;
+  std::string reason{};
+  std::int64_t delivered = 0;  ///< by this relay, since it started
+};
+
+/// Delivers committed messages, on threads of its own. Any number of relays may serve one
+/// database: they share its lanes. A commit made through a Source's Database wakes the relay at
+/// once, and polling finds all others. Thread-safe.
+class Relay {
+ public:
+  /// Records new destinations and starts. Throws ConfigError or SchemaError if a database
+  /// disagrees with the settings. A database that is down is tried until it answers.
+  explicit Relay(std::vector<Source> sources, RelayOptions options = {});
+  Relay(Database database, Destination destination, RelayOptions options = {});
+  Relay(const Relay&) = delete;
+  Relay& operator=(const Relay&) = delete;
+  ~Relay();
+
+  /// Waits for answers to what is in flight, saves the positions, and gives up the lanes.
+  void stop();
+
+  /// Looks for messages now. Useful after a commit on a connection of your own.
+  void wake();
+
+  /// Blocks until `cancel` or `stop()`. Throws the cause if every lane has halted.
+  void wait(const std::stop_token& cancel = {});
+
+  /// Blocks until all that is committed is delivered or parked, and nothing parked is due. Returns
+  /// false if `cancel` or `stop()` came first. Throws if a lane halts or a database is down.
+  bool wait_until_idle(const std::stop_token& cancel = {});
+
+  [[nodiscard]] std::vector<LaneHealth> health() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+/// Records changed schemes, types and lane counts, which a Relay would refuse to start on.
+void record_destinations(const Source& source);
+
+}  // namespace postrider

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <postrider/message.hpp>
+
+namespace postrider {
+
+/// A destination's answer to one message.
+struct Outcome {
+  enum class Kind : std::uint8_t {
+    delivered,    ///< the destination confirmed this very message, and routed it
+    failed,       ///< this message, for now: spends an attempt
+    unroutable,   ///< a failure because nobody subscribes to it; never taken for an outage
+    rejected,     ///< this message, for good: dead at once
+    unavailable,  ///< the destination takes nothing: spends no attempt
+    unanswered,   ///< sent, then a timeout or a lost connection: an outage, unless others pass
+  };
+
+  Kind kind = Kind::delivered;
+  std::string reason{};    ///< stored and logged, so it holds no payload and no secret
+  Duration retry_after{};  ///< the least wait that the destination asked for
+};
+
+/// One attempt to send one message.
+struct Parcel {
+  std::uint64_t ticket = 0;  ///< names this attempt in its Receipt
+  std::shared_ptr<const Message> message{};
+  int attempt = 1;
+};
+
+struct Receipt {
+  std::uint64_t ticket = 0;
+  Outcome outcome{};
+};
+
+/// A connection to a destination, owned by one lane and called from one thread. The lane keeps the
+/// order, retries, and replaces a transport that stays silent for too long.
+class Transport {
+ public:
+  Transport() = default;
+  Transport(const Transport&) = delete;
+  Transport& operator=(const Transport&) = delete;
+
+  /// Abandons what is unanswered, returns promptly, and reports nothing afterwards.
+  virtual ~Transport() = default;
+
+  /// Starts sending, and returns without waiting for the network. Each parcel gets one Receipt.
+  /// It connects when it has to, and again after a lost connection.
+  virtual void send(std::vector<Parcel> parcels) = 0;
+
+  /// How many parcels may be unanswered at once.
+  [[nodiscard]] virtual std::size_t capacity() const = 0;
+};
+
+/// What a lane gives the transport that it opens.
+struct TransportContext {
+  std::string source{};  ///< the name of the source, for `{source}` in routes
+  /// Takes receipts, from any thread and also from inside `send`. It does not block.
+  std::function<void(std::vector<Receipt>)> report{};
+};
+
+/// How to reach a destination.
+struct Endpoint {
+  /// The kind of destination, such as `amqp` or `http`, the same with and without TLS. The
+  /// database records it, so that a relay of another kind cannot consume the destination's
+  /// messages.
+  std::string scheme{};
+  /// Called for each lane, from any thread. It does not wait for the network.
+  std::function<std::unique_ptr<Transport>(TransportContext)> open{};
+};
+
+/// An endpoint from a blocking function, which each lane calls on a thread of its own. An exception
+/// counts as `failed`. The stop token asks a call to give up, because the lane no longer waits.
+Endpoint make_endpoint(std::string scheme,
+                       std::function<Outcome(const Message&, std::stop_token)> deliver);
+
+/// What a consumer wants from a Receiver.
+struct Subscription {
+  std::string consumer{};            ///< its name, and by default its queue's
+  std::vector<std::string> types{};  ///< those that it has handlers for
+  /// Returns once the messages' effects are committed, and only then may they be acknowledged.
+  /// If it throws, they must come again. It may take long, and is never called concurrently.
+  std::function<void(std::span<const Message>)> handle{};
+};
+
+/// The receiving side of a transport.
+class Receiver {
+ public:
+  Receiver() = default;
+  Receiver(const Receiver&) = delete;
+  Receiver& operator=(const Receiver&) = delete;
+  virtual ~Receiver() = default;
+
+  /// Passes messages on, in the order of their arrival, until `stop`. It rides out outages.
+  virtual void run(const Subscription& subscription, std::stop_token stop) = 0;
+};
+
+}  // namespace postrider

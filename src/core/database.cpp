@@ -1,0 +1,46 @@
+#include <thread>
+
+#include <postrider/database.hpp>
+
+#include "core/backoff.hpp"
+#include "core/store.hpp"
+
+namespace postrider {
+
+void Database::migrate() const { store_->schema().migrate(); }
+
+std::vector<DestinationStatus> Database::status() const {
+  store_->schema().check();
+  return store_->admin().status();
+}
+
+void Database::run(const std::function<void(Transaction&)>& unit,
+                   const TransactOptions& options) const {
+  const auto attempt_once = [&] {
+    Transaction tx(store_->begin(options.isolation), options.trace);
+    try {
+      unit(tx);
+      tx.commit();
+    } catch (const CommitUnknown&) {
+      // The events keep their ids, so enqueueing them again is refused if they did commit.
+      throw;
+    } catch (...) {
+      tx.roll_back();
+      throw;
+    }
+  };
+
+  const detail::Backoff backoff{.first = Duration(20), .most = options.max_backoff};
+  for (int attempt = 1;; ++attempt) {
+    try {
+      attempt_once();
+      store_->commits().notify();
+      return;
+    } catch (const TransientError&) {
+      if (attempt >= options.max_attempts) throw;
+    }
+    std::this_thread::sleep_for(backoff.after(attempt));
+  }
+}
+
+}  // namespace postrider

@@ -1,0 +1,89 @@
+#include "core/destination_record.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <postrider/errors.hpp>
+
+namespace postrider::detail {
+namespace {
+
+std::string describe(const std::vector<std::string>& types) {
+  if (types.empty()) return "all";
+  std::string list;
+  for (const std::string& type : types) list += (list.empty() ? "[" : ", ") + type;
+  return list + "]";
+}
+
+bool matches(std::string_view pattern, std::string_view type) {
+  std::size_t star = pattern.find('*');
+  if (star == std::string_view::npos) return pattern == type;
+  if (!type.starts_with(pattern.substr(0, star))) return false;
+  type.remove_prefix(star);
+  pattern.remove_prefix(star + 1);
+  // Taking the earliest place for each middle part leaves the most room for the rest.
+  while ((star = pattern.find('*')) != std::string_view::npos) {
+    const std::size_t found = type.find(pattern.substr(0, star));
+    if (found == std::string_view::npos) return false;
+    type.remove_prefix(found + star);
+    pattern.remove_prefix(star + 1);
+  }
+  return type.ends_with(pattern);
+}
+
+}  // namespace
+
+DestinationRecord record_of(const Destination& destination) {
+  std::vector<std::string> types = destination.types;
+  std::ranges::sort(types);
+  types.erase(std::unique(types.begin(), types.end()), types.end());
+  if (std::ranges::binary_search(types, std::string("*"))) types.clear();
+  return {destination.name, destination.endpoint.scheme, std::move(types), destination.lanes};
+}
+
+void require_same(const DestinationRecord& recorded, const DestinationRecord& wanted) {
+  std::string differences;
+  const auto compare = [&](std::string_view setting, const auto& before, const auto& after) {
+    if (before == after) return;
+    differences += fmt::format("{}{}: {} on record, {} here", differences.empty() ? "" : "; ",
+                               setting, before, after);
+  };
+  compare("scheme", recorded.scheme, wanted.scheme);
+  compare("types", describe(recorded.types), describe(wanted.types));
+  compare("lanes", recorded.lanes, wanted.lanes);
+  if (recorded == wanted) return;
+  throw ConfigError(fmt::format(
+      "destination \"{}\" differs from the database's record ({}). Give this destination another "
+      "name or, if the change is meant, record it with: postrider migrate --config FILE",
+      wanted.name, differences));
+}
+
+RecordPlan plan_records(std::span<const DestinationRecord> recorded,
+                        std::span<const WantedDestination> wanted, RecordMode mode) {
+  RecordPlan plan;
+  for (const auto& [record, start] : wanted) {
+    const auto known = std::ranges::find(recorded, record.name, &DestinationRecord::name);
+    if (known == recorded.end()) {
+      if (!start && !recorded.empty()) {
+        throw ConfigError(fmt::format(
+            "destination \"{}\" is new, and the database already delivers to \"{}\". Set start to "
+            "\"oldest\" to send it every retained message, or to \"now\" for new ones only",
+            record.name, recorded.front().name));
+      }
+      plan.add.push_back({record, start.value_or(Start::oldest)});
+    } else if (mode == RecordMode::new_only) {
+      require_same(*known, record);
+    } else if (*known != record) {
+      plan.change.push_back(record);
+    }
+  }
+  return plan;
+}
+
+bool wants_type(std::span<const std::string> patterns, std::string_view type) {
+  return patterns.empty() ||
+         std::ranges::any_of(patterns, [&](const auto& pattern) { return matches(pattern, type); });
+}
+
+}  // namespace postrider::detail

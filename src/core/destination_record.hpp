@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <postrider/destination.hpp>
+
+namespace postrider::detail {
+
+/// What the database knows of a destination, and all its relays must agree on.
+struct DestinationRecord {
+  std::string name{};
+  std::string scheme{};
+  std::vector<std::string> types{};  ///< sorted and unique; none means all
+  int lanes = 1;
+
+  bool operator==(const DestinationRecord&) const = default;
+};
+
+struct WantedDestination {
+  DestinationRecord record{};
+  std::optional<Start> start{};
+};
+
+enum class RecordMode : std::uint8_t { new_only, new_and_changed };
+
+struct RecordPlan {
+  std::vector<WantedDestination> add{};  ///< each with its `start` set
+  std::vector<DestinationRecord> change{};
+};
+
+DestinationRecord record_of(const Destination& destination);
+
+/// Throws a ConfigError that names each difference, and the command that records it.
+void require_same(const DestinationRecord& recorded, const DestinationRecord& wanted);
+
+/// Decides what a store must write. Throws ConfigError for a change under `new_only`, and for a
+/// destination without `start` that joins others.
+RecordPlan plan_records(std::span<const DestinationRecord> recorded,
+                        std::span<const WantedDestination> wanted, RecordMode mode);
+
+/// Whether any of `patterns` matches. Only `*` is special, and case matters.
+bool wants_type(std::span<const std::string> patterns, std::string_view type);
+
+}  // namespace postrider::detail

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
+
+namespace postrider::detail {
+
+/// A message's number in the log. The first is 1.
+using Seq = std::int64_t;
+
+/// Both ends are included.
+struct Range {
+  Seq first = 0;
+  Seq last = 0;
+  bool operator==(const Range&) const = default;
+};
+
+/// A set of numbers, kept as ranges that neither overlap nor touch.
+class RangeSet {
+ public:
+  RangeSet() = default;
+  explicit RangeSet(std::span<const Range> ranges);
+
+  /// An empty range (`last < first`) changes nothing.
+  void add(Range range);
+  void remove(Range range);
+
+  [[nodiscard]] bool empty() const { return last_by_first_.empty(); }
+  [[nodiscard]] std::size_t range_count() const { return last_by_first_.size(); }
+  [[nodiscard]] std::vector<Range> ranges() const;
+
+ private:
+  std::map<Seq, Seq> last_by_first_;
+};
+
+/// The numbers that a lane has dealt with: all up to `high`, less the gaps.
+struct Position {
+  Seq high = 0;
+  std::vector<Range> gaps{};  ///< ascending, disjoint, and none above `high`
+
+  [[nodiscard]] bool covers(Seq seq) const;
+  bool operator==(const Position&) const = default;
+};
+
+/// What every one of `positions` covers. A new lane count starts from this.
+Position shared_by(std::span<const Position> positions);
+
+}  // namespace postrider::detail

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <postrider/database.hpp>
+#include <postrider/message.hpp>
+#include <postrider/sql.hpp>
+
+#include "core/admin_store.hpp"
+#include "core/commit_signal.hpp"
+#include "core/relay_store.hpp"
+
+namespace postrider::detail {
+
+/// One open transaction on a borrowed connection. It rolls back unless committed. Once a statement
+/// has failed, every later call throws, `commit` included: a TransientError if that failure was
+/// one.
+class Session {
+ public:
+  virtual ~Session() = default;
+
+  /// Throws UsageError if the statement ends the transaction.
+  virtual Result execute(std::string_view sql, std::span<const Value> parameters) = 0;
+
+  /// `draft` has been through `prepare`.
+  virtual void enqueue(const Draft& draft) = 0;
+
+  virtual bool inbox_claim(std::string_view consumer, std::string_view message_id) = 0;
+
+  /// Keeps a full copy of a message that `consumer` gave up on. A second copy of one id replaces
+  /// the first. The message came from outside: any field may be empty, overlong or not UTF-8.
+  virtual void park_dead(std::string_view consumer, const Message& message, int attempts,
+                         std::string_view error) = 0;
+
+  /// Throws a DatabaseError only if it surely did not commit, and CommitUnknown if it may have.
+  virtual void commit() = 0;
+};
+
+enum class Role : std::uint8_t { writer, consumer, relay, operate, reader };
+
+/// Postrider's tables in one database.
+class Schema {
+ public:
+  virtual ~Schema() = default;
+
+  /// The version that this release migrates to.
+  [[nodiscard]] virtual int latest_version() const = 0;
+
+  /// 0 where the tables are absent.
+  virtual int installed_version() = 0;
+
+  /// Throws a SchemaError that says what to do, unless this release works with what is installed.
+  /// A newer schema will do if it records that releases of our version can use it.
+  virtual void check() = 0;
+
+  /// Applies what is missing, under a lock. Throws SchemaError for a schema that is too new.
+  virtual void migrate() = 0;
+
+  /// The SQL that `migrate` would run on version `from`, to run by hand. Needs no connection.
+  [[nodiscard]] virtual std::string script(int from) const = 0;
+
+  /// Throws ConfigError where the database has no roles.
+  virtual void grant(Role role, const std::string& grantee) = 0;
+};
+
+/// A database adapter. All of it is thread-safe, and every wait in it is bounded.
+class Store {
+ public:
+  virtual ~Store() = default;
+
+  virtual std::unique_ptr<Session> begin(Isolation isolation) = 0;
+  virtual Schema& schema() = 0;
+  virtual RelayStore& relay() = 0;
+  virtual AdminStore& admin() = 0;
+
+  CommitSignal& commits() { return commits_; }
+
+ private:
+  CommitSignal commits_;
+};
+
+}  // namespace postrider::detail

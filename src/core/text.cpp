@@ -1,0 +1,51 @@
+#include "core/text.hpp"
+
+#include <openssl/asn1.h>
+
+#include <algorithm>
+
+namespace postrider::detail {
+namespace {
+
+/// The length of the character that `bytes` starts with, or 0 if text cannot hold it.
+std::size_t character_bytes(std::string_view bytes) {
+  const auto* const data = reinterpret_cast<const unsigned char*>(bytes.data());
+  if (data[0] < 0x80) return data[0] == 0 ? 0 : 1;
+  unsigned long code_point = 0;
+  const int length =
+      UTF8_getc(data, static_cast<int>(std::min<std::size_t>(bytes.size(), 4)), &code_point);
+  return length > 0 && code_point <= 0x10FFFF ? static_cast<std::size_t>(length) : 0;
+}
+
+}  // namespace
+
+bool is_text(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const std::size_t length = character_bytes(bytes);
+    if (length == 0) return false;
+    bytes.remove_prefix(length);
+  }
+  return true;
+}
+
+std::string to_text(std::string_view bytes, std::size_t max_characters) {
+  std::string text;
+  for (std::size_t count = 0; count < max_characters && !bytes.empty(); ++count) {
+    const std::size_t length = character_bytes(bytes);
+    text += length == 0 ? "\uFFFD" : bytes.substr(0, length);
+    bytes.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return text;
+}
+
+std::string storable_error(std::string_view error) { return to_text(error, 4000); }
+
+std::string to_lower(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return lower;
+}
+
+}  // namespace postrider::detail

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace postrider::detail {
+
+/// Whether a text column can hold `bytes`: UTF-8 without NUL.
+bool is_text(std::string_view bytes);
+
+/// At most `max_characters` of `bytes`, with U+FFFD for each byte that `is_text` would refuse.
+std::string to_text(std::string_view bytes, std::size_t max_characters);
+
+/// An error as it is stored: text, cut to 4,000 characters.
+std::string storable_error(std::string_view error);
+
+/// ASCII letters only.
+std::string to_lower(std::string_view text);
+
+}  // namespace postrider::detail

@@ -1,0 +1,62 @@
+#include <algorithm>
+
+#include <postrider/transaction.hpp>
+
+#include "core/draft.hpp"
+#include "core/journal.hpp"
+#include "core/store.hpp"
+
+namespace postrider {
+
+Transaction::Transaction(std::unique_ptr<detail::Session> session, TraceContext trace)
+    : session_(std::move(session)), trace_(std::move(trace)), began_at_tick_(detail::next_tick()) {}
+
+Transaction::~Transaction() {
+  for (const Tracked& tracked : tracked_) tracked.journal->tracked = false;
+}
+
+Result Transaction::execute_with(std::string_view sql, std::span<const Value> parameters) {
+  return session_->execute(sql, parameters);
+}
+
+std::string Transaction::enqueue(Draft draft) {
+  if (draft.options.trace.traceparent.empty()) draft.options.trace = trace_;
+  draft = detail::prepare(std::move(draft));
+  session_->enqueue(draft);
+  return *draft.options.id;
+}
+
+bool Transaction::inbox_claim(std::string_view consumer, std::string_view message_id) {
+  return session_->inbox_claim(consumer, message_id);
+}
+
+void Transaction::track(Aggregate& aggregate, std::function<void()> restore) {
+  const std::shared_ptr<detail::Journal>& journal = aggregate.journal();
+  if (std::exchange(journal->tracked, true)) {
+    if (std::ranges::find(tracked_, journal, &Tracked::journal) != tracked_.end()) return;
+    throw UsageError("another transaction is tracking this aggregate");
+  }
+  tracked_.push_back({journal, &aggregate, std::move(restore)});
+  if (journal->made_at_tick < began_at_tick_ && journal->raised_at_tick > began_at_tick_) {
+    throw UsageError(
+        "this aggregate raised an event inside the unit before it was tracked, which a retry "
+        "would double; call track() first");
+  }
+}
+
+void Transaction::commit() {
+  for (const Tracked& tracked : tracked_) {
+    for (const Draft& event : tracked.journal->events) enqueue(event);
+  }
+  session_->commit();
+  for (const Tracked& tracked : tracked_) tracked.journal->events.clear();
+}
+
+void Transaction::roll_back() {
+  session_.reset();
+  for (const Tracked& tracked : tracked_) {
+    if (tracked.journal->owner == tracked.aggregate) tracked.restore();
+  }
+}
+
+}  // namespace postrider

@@ -1,0 +1,15 @@
+find_package(GTest REQUIRED)
+
+# Makes the program tests/NAME_tests from the .cpp files in the current folder.
+function(postrider_tests name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name}_tests ${sources})
+  postrider_compile_options(${name}_tests)
+  set_target_properties(${name}_tests PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  target_link_libraries(${name}_tests PRIVATE test_support GTest::gmock_main ${ARGN})
+endfunction()
+
+foreach(folder support core relay simulation stores postgres sqlite transports consumer embedded)
+  add_if_present(${folder})
+endforeach()
