@@ -1,0 +1,36 @@
+#include "transports/collector.hpp"
+
+#include <utility>
+
+namespace postrider::test {
+
+Collector::Collector(std::unique_ptr<Receiver> receiver, std::string consumer,
+                     std::vector<std::string> types)
+    : receiver_(std::move(receiver)),
+      subscription_{std::move(consumer), std::move(types),
+                    [this](std::span<const Message> messages) { handle(messages); }},
+      thread_([this](const std::stop_token& stop) { receiver_->run(subscription_, stop); }) {}
+
+std::vector<Message> Collector::messages() const {
+  const std::scoped_lock lock(mutex_);
+  return messages_;
+}
+
+void Collector::before_each(Hook hook) {
+  const std::scoped_lock lock(mutex_);
+  hook_ = std::move(hook);
+}
+
+void Collector::stop() { thread_ = {}; }
+
+void Collector::handle(std::span<const Message> messages) {
+  std::unique_lock lock(mutex_);
+  if (const Hook hook = hook_) {
+    lock.unlock();
+    for (const Message& message : messages) hook(message);
+    lock.lock();
+  }
+  messages_.insert(messages_.end(), messages.begin(), messages.end());
+}
+
+}  // namespace postrider::test

@@ -1,0 +1,15 @@
+#include "transports/fixture.hpp"
+
+#include <stdexcept>
+
+namespace postrider::test {
+
+void Fixture::set_condition(Condition /*condition*/) {
+  throw std::logic_error("this fixture cannot go down or silent");
+}
+
+Message Fixture::refused_message() { throw std::logic_error("this fixture refuses nothing"); }
+
+Collector& Fixture::collector() { throw std::logic_error("this fixture has no receiver"); }
+
+}  // namespace postrider::test
