@@ -30,7 +30,7 @@ endfunction()
 file(GLOB_RECURSE present CONFIGURE_DEPENDS src/CMakeLists.txt app/CMakeLists.txt
      examples/CMakeLists.txt tests/CMakeLists.txt bench/CMakeLists.txt)
 
-foreach(component core relay consumer stores/postgres stores/sqlite transports/rabbitmq
+foreach(component core http relay consumer stores/postgres stores/sqlite transports/rabbitmq
                   transports/webhook transports/stdout transports/in_process connect)
   add_if_present(src/${component})
 endforeach()

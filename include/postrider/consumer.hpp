@@ -1,0 +1,119 @@
+#pragma once
+
+#include <chrono>
+#include <concepts>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <stop_token>
+#include <string>
+#include <utility>
+
+#include <postrider/database.hpp>
+#include <postrider/errors.hpp>
+#include <postrider/event.hpp>
+#include <postrider/message.hpp>
+#include <postrider/transaction.hpp>
+#include <postrider/transport.hpp>
+
+namespace postrider {
+
+/// What becomes of a message whose type has no handler.
+enum class OnUnknownType : std::uint8_t { park, ignore };
+
+struct ConsumerOptions {
+  std::string name{};  ///< required; consumers of one name share an inbox
+  int max_attempts = 5;
+  Duration min_backoff = std::chrono::milliseconds(200);  ///< after one failure; then it doubles
+  Duration max_backoff = std::chrono::seconds(5);
+  Isolation isolation = Isolation::read_committed;
+  OnUnknownType on_unknown_type = OnUnknownType::park;
+};
+
+/// After any of these, the message may be acknowledged.
+enum class Handled : std::uint8_t { applied, duplicate, parked, ignored };
+
+/// Since the Consumer was made.
+struct ConsumerCounters {
+  std::int64_t applied = 0;
+  std::int64_t duplicates = 0;
+  std::int64_t parked = 0;
+  std::int64_t ignored = 0;
+  std::int64_t failed_attempts = 0;
+
+  bool operator==(const ConsumerCounters&) const = default;
+};
+
+/// A stop came before the message was dealt with. Leave it unacknowledged.
+class Interrupted : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Applies each message once: its inbox row, its handler's writes and what the handler enqueues
+/// commit together. Add all handlers first; from then on it is thread-safe. Link
+/// `postrider::consumer`.
+class Consumer {
+ public:
+  /// It may run more than once for a message, so keep its effects inside the transaction. An
+  /// exception spends an attempt, and an InvalidMessage parks the message at once.
+  using Handler = std::function<void(Transaction&, const Message&)>;
+
+  /// Throws a ConfigError that names the first option out of range.
+  Consumer(Database database, ConsumerOptions options);
+  Consumer(const Consumer&) = delete;
+  Consumer& operator=(const Consumer&) = delete;
+  ~Consumer();
+
+  /// Handles `E` with `handler(tx, event)` or `handler(tx, event, message)`. A message that does
+  /// not parse, or has a newer schema version than `E`, is parked.
+  template <Event E, class EventHandler>
+    requires std::invocable<EventHandler&, Transaction&, const E&> ||
+             std::invocable<EventHandler&, Transaction&, const E&, const Message&>
+  Consumer& on(EventHandler handler) {
+    constexpr EventType type = EventTraits<E>::event_type;
+    return add(std::string(type.name), type.schema_version,
+               [handler = std::move(handler)](Transaction& tx, const Message& message) mutable {
+                 const E event = read<E>(message);
+                 if constexpr (std::invocable<EventHandler&, Transaction&, const E&>) {
+                   handler(tx, event);
+                 } else {
+                   handler(tx, event, message);
+                 }
+               });
+  }
+
+  /// Handles every schema version of `type`, unparsed. A second handler for a type is a UsageError.
+  Consumer& on(std::string type, Handler handler) {
+    return add(std::move(type), std::numeric_limits<int>::max(), std::move(handler));
+  }
+
+  /// Deals with one message, retrying a failing handler in place. If it throws, the message must
+  /// come again: it throws Interrupted, or the database's error once that has lasted some seconds.
+  Handled handle(const Message& message, const std::stop_token& stop = {});
+
+  /// Handles what `receiver` brings until `stop`, and waits out database outages. Throws
+  /// SchemaError if the database is not migrated.
+  void run(Receiver& receiver, const std::stop_token& stop);
+
+  [[nodiscard]] ConsumerCounters counters() const;
+
+ private:
+  template <Event E>
+  static E read(const Message& message) {
+    try {
+      return Serializer<E>::deserialize(message.payload);
+    } catch (const std::exception& error) {
+      throw InvalidMessage(std::string("the payload does not parse: ") + error.what());
+    }
+  }
+
+  Consumer& add(std::string type, int newest_version, Handler handler);
+
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace postrider

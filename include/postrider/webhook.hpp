@@ -1,0 +1,40 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include <postrider/message.hpp>
+#include <postrider/transport.hpp>
+
+// A POST for each message, signed as Standard Webhooks describes. Link `postrider::webhook`.
+namespace postrider::webhook {
+
+struct EndpointOptions {
+  std::string secret{};  ///< `whsec_` and base64; without one, requests are not signed
+  Duration timeout = std::chrono::seconds(10);  ///< for one request, connecting included
+  int concurrency = 32;                         ///< requests in flight, for each lane
+  std::string ca_file{};                        ///< PEM certificates to trust, not the system's
+};
+
+/// Takes `http[s]://…`, with routes in the path and the query. Throws ConfigError.
+Endpoint endpoint(const std::string& url, const EndpointOptions& options = {});
+
+struct ReceiverOptions {
+  std::string secret{};  ///< without one, whoever reaches the port can send messages
+  std::size_t max_body_bytes = limits::payload_bytes;
+  int max_connections = 256;
+};
+
+/// Listens from the moment it is made, and answers 503 except during `run`.
+class Listener : public Receiver {
+ public:
+  [[nodiscard]] virtual int port() const = 0;
+};
+
+/// Takes `http://HOST:PORT/PATH`; port 0 takes a free one. Throws ConfigError for the URL or the
+/// options, and Error if the port cannot be bound.
+std::unique_ptr<Listener> receiver(const std::string& url, const ReceiverOptions& options = {});
+
+}  // namespace postrider::webhook

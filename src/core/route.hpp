@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include <postrider/message.hpp>
+#include <postrider/transport.hpp>
+
+namespace postrider::detail {
+
+/// Text in which `{type}`, `{key}`, `{source}` and `{header.NAME}` stand for a message's values.
+class Route {
+ public:
+  using Escape = std::string (*)(std::string_view);
+
+  /// Throws ConfigError for any other use of a brace.
+  explicit Route(std::string_view pattern);
+
+  /// The route of `message`, or a `rejected` Outcome that names what it lacks. Each value passes
+  /// through `escape`, if there is one; the pattern's own text does not.
+  [[nodiscard]] std::variant<std::string, Outcome> render(const Message& message,
+                                                          std::string_view source,
+                                                          Escape escape = nullptr) const;
+
+  /// Whether it is the same for all messages.
+  [[nodiscard]] bool is_constant() const;
+
+ private:
+  enum class Field : std::uint8_t { literal, type, key, source, header };
+  struct Part {
+    Field field = Field::literal;
+    std::string text{};  ///< a literal, or a header's name
+  };
+
+  static Part placeholder(std::string_view name);
+
+  std::vector<Part> parts_;
+};
+
+}  // namespace postrider::detail

@@ -1,0 +1,139 @@
+#include "core/url.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include <postrider/errors.hpp>
+
+#include "core/text.hpp"
+
+namespace postrider::detail {
+namespace {
+
+constexpr auto none = std::string_view::npos;
+
+bool is_plain(char letter, std::string_view others) {
+  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+         (letter >= '0' && letter <= '9') || others.find(letter) != none;
+}
+
+bool is_plain(std::string_view text, std::string_view others) {
+  return std::ranges::all_of(text, [&](char letter) { return is_plain(letter, others); });
+}
+
+/// Removes the first `separator` and all behind it from `text`, and returns what was behind it.
+std::optional<std::string_view> cut(std::string_view& text, char separator) {
+  const std::size_t at = text.find(separator);
+  if (at == none) return std::nullopt;
+  const std::string_view rest = text.substr(at + 1);
+  text = text.substr(0, at);
+  return rest;
+}
+
+template <class Number>
+bool read_number(std::string_view digits, Number& number, int base) {
+  const char* const end = digits.data() + digits.size();
+  const auto read = std::from_chars(digits.data(), end, number, base);
+  return read.ec == std::errc() && read.ptr == end;
+}
+
+}  // namespace
+
+Address Address::parse(std::string_view text) {
+  const std::size_t colon = text.rfind(':');
+  const bool has_port = colon != none && !text.ends_with(']');
+  std::string_view host = has_port ? text.substr(0, colon) : text;
+  const bool bracketed = host.starts_with('[') && host.ends_with(']');
+  if (bracketed) host = host.substr(1, host.size() - 2);
+  if (!is_plain(host, bracketed ? ":.%" : "-._")) {
+    throw ConfigError("the host must be a name, an IPv4 address, or an IPv6 address in brackets");
+  }
+  if (!has_port) return {.host = std::string(host)};
+
+  unsigned short port = 0;
+  if (!read_number(text.substr(colon + 1), port, 10)) {
+    throw ConfigError(
+        "the port must be a number up to 65535; in a password, write / as %2F and ? as %3F");
+  }
+  return {.host = std::string(host), .port = port};
+}
+
+std::string Address::text() const {
+  const std::string name = host.find(':') == none ? host : fmt::format("[{}]", host);
+  return port ? fmt::format("{}:{}", name, *port) : name;
+}
+
+Url Url::parse(std::string_view text) {
+  if (std::ranges::any_of(text, [](unsigned char byte) { return byte <= ' ' || byte == 0x7F; })) {
+    throw ConfigError("the URL holds a space or a control character; write a space as %20");
+  }
+  if (text.find('#') != none) throw ConfigError("the URL holds a #; write it as %23");
+  const std::size_t scheme_end = text.find("://");
+  if (scheme_end == none || scheme_end == 0 || !is_plain(text.substr(0, scheme_end), "+-.")) {
+    throw ConfigError("the URL must start with a scheme and ://");
+  }
+
+  Url url{.scheme = to_lower(text.substr(0, scheme_end))};
+  text.remove_prefix(scheme_end + 3);
+  url.query = cut(text, '?').value_or("");
+  if (const auto path = cut(text, '/')) url.path = fmt::format("/{}", *path);
+  if (const std::size_t at = text.rfind('@'); at != none) {
+    std::string_view user = text.substr(0, at);
+    if (const auto password = cut(user, ':')) url.password = percent_decode(*password);
+    url.user = percent_decode(user);
+    text.remove_prefix(at + 1);
+  }
+  url.address = Address::parse(text);
+  return url;
+}
+
+Url::Parameters Url::parameters(std::initializer_list<std::string_view> known) const {
+  Parameters found;
+  for (std::string_view rest = query; !rest.empty();) {
+    std::string_view pair = rest;
+    rest = cut(pair, '&').value_or("");
+    if (pair.empty()) continue;
+    const std::string value = percent_decode(cut(pair, '=').value_or(""));
+    const std::string name = percent_decode(pair);
+    if (std::ranges::find(known, name) == known.end()) {
+      throw ConfigError(fmt::format("the URL has the unknown parameter {:?}; it takes: {}",
+                                    to_text(name, 40), fmt::join(known, ", ")));
+    }
+    if (!found.emplace(name, value).second) {
+      throw ConfigError(fmt::format("the URL has the parameter {:?} twice", name));
+    }
+  }
+  return found;
+}
+
+std::string Url::redacted() const { return fmt::format("{}://{}", scheme, address.text()); }
+
+std::string percent_encode(std::string_view bytes) { return percent_encode_except(bytes, ""); }
+
+std::string percent_encode_except(std::string_view bytes, std::string_view kept) {
+  std::string text;
+  for (const char byte : bytes) {
+    if (is_plain(byte, "-._~") || kept.find(byte) != none) {
+      text += byte;
+    } else {
+      text += fmt::format("%{:02X}", static_cast<unsigned char>(byte));
+    }
+  }
+  return text;
+}
+
+std::string percent_decode(std::string_view text) {
+  std::string bytes;
+  while (!text.empty()) {
+    unsigned char byte = 0;
+    const bool coded = text.size() > 2 && text[0] == '%' && read_number(text.substr(1, 2), byte, 16);
+    bytes += coded ? static_cast<char>(byte) : text[0];
+    text.remove_prefix(coded ? 3 : 1);
+  }
+  return bytes;
+}
+
+}  // namespace postrider::detail

@@ -1,0 +1,65 @@
+#include "core/wire.hpp"
+
+#include <charconv>
+#include <optional>
+#include <utility>
+
+#include "core/text.hpp"
+
+namespace postrider::detail::wire {
+namespace {
+
+int read_version(std::string_view digits) {
+  int version = 0;
+  const char* const end = digits.data() + digits.size();
+  return std::from_chars(digits.data(), end, version).ptr == end && version > 0 ? version : 0;
+}
+
+}  // namespace
+
+bool is_reserved(std::string_view name) {
+  const std::string lower = to_lower(name);
+  return lower.starts_with("postrider-") || lower == content_type || lower == traceparent ||
+         lower == tracestate;
+}
+
+Headers to_headers(const Message& message) {
+  Headers headers{{id, message.id},
+                  {type, message.type},
+                  {schema_version, std::to_string(message.schema_version)},
+                  {occurred_at, format_time(message.occurred_at)}};
+  if (message.key) headers.emplace(key, *message.key);
+  if (!message.content_type.empty()) headers.emplace(content_type, message.content_type);
+  // A plain INSERT may have stored an invalid context.
+  TraceContext trace = TraceContext::parse(message.trace.traceparent, message.trace.tracestate);
+  if (!trace.traceparent.empty()) headers.emplace(traceparent, std::move(trace.traceparent));
+  if (!trace.tracestate.empty()) headers.emplace(tracestate, std::move(trace.tracestate));
+  for (const auto& header : message.headers) {
+    if (!is_reserved(header.first)) headers.insert(header);
+  }
+  return headers;
+}
+
+Message to_message(Headers headers, std::string body) {
+  Headers reserved;
+  for (const auto& [name, value] : headers) {
+    // Lower case sorts last, so it is assigned last.
+    if (is_reserved(name)) reserved.insert_or_assign(to_lower(name), value);
+  }
+  std::erase_if(headers, [](const auto& header) { return is_reserved(header.first); });
+
+  const bool binary = !is_text(body);
+  return {.id = reserved[id],
+          .type = reserved[type],
+          .schema_version =
+              reserved.contains(schema_version) ? read_version(reserved[schema_version]) : 1,
+          .key = reserved.contains(key) ? std::optional(reserved[key]) : std::nullopt,
+          .payload = std::move(body),
+          .binary = binary,
+          .content_type = reserved[content_type],
+          .headers = std::move(headers),
+          .trace = TraceContext::parse(reserved[traceparent], reserved[tracestate]),
+          .occurred_at = parse_time(reserved[occurred_at]).value_or(Time())};
+}
+
+}  // namespace postrider::detail::wire

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <postrider/message.hpp>
+
+// A message as a body and named values. A transport that has a field of its own for one of these
+// takes it out of the headers when sending, and puts it back when receiving.
+namespace postrider::detail::wire {
+
+inline constexpr const char* id = "postrider-id";
+inline constexpr const char* type = "postrider-type";
+inline constexpr const char* key = "postrider-key";
+inline constexpr const char* schema_version = "postrider-schema-version";
+inline constexpr const char* occurred_at = "postrider-occurred-at";
+inline constexpr const char* content_type = "content-type";
+inline constexpr const char* traceparent = "traceparent";
+inline constexpr const char* tracestate = "tracestate";
+
+/// Whether `name`, in any case, is one of the above or starts with `postrider-`.
+bool is_reserved(std::string_view name);
+
+/// All of `message` but its payload. Its own headers with reserved names are left out.
+Headers to_headers(const Message& message);
+
+/// The reverse. Reserved names match in any case, and the lower-case one wins. Nothing is refused:
+/// a missing id or type is empty, an unreadable schema version 0, and an unreadable time the epoch.
+Message to_message(Headers headers, std::string body);
+
+}  // namespace postrider::detail::wire
