@@ -1,0 +1,91 @@
+"""Fixtures for every pytest folder. Tests that stop or reconfigure a server start their own."""
+
+import contextlib
+import os
+
+import pytest
+
+from tools.harness.postgres import Postgres, create_database, drop_database
+from tools.harness.processes import Process, program
+from tools.harness.queues import Queue
+from tools.harness.rabbitmq import RabbitMQ
+from tools.harness.webhook import Webhook
+
+
+def shared_server(variable, server_class):
+    if variable in os.environ:
+        yield os.environ[variable]
+    else:
+        with server_class() as server:
+            yield server.url
+
+
+@pytest.fixture(scope="session")
+def postgres_server_url():
+    """A superuser's URL of the shared PostgreSQL."""
+    yield from shared_server("POSTRIDER_TEST_POSTGRES", Postgres)
+
+
+@pytest.fixture(scope="session")
+def amqp_url():
+    """The URL of the shared RabbitMQ, with no path or query."""
+    yield from shared_server("POSTRIDER_TEST_AMQP", RabbitMQ)
+
+
+@pytest.fixture
+def postgres_url(postgres_server_url):
+    """A new, empty PostgreSQL database."""
+    url = create_database(postgres_server_url)
+    yield url
+    drop_database(postgres_server_url, url)
+
+
+@pytest.fixture
+def sqlite_url(tmp_path):
+    """A SQLite database that does not exist yet."""
+    return f"sqlite:{tmp_path / 'outbox.db'}"
+
+
+@pytest.fixture(params=["postgres", "sqlite"])
+def database_url(request):
+    """An empty database of each kind in turn."""
+    return request.getfixturevalue(f"{request.param}_url")
+
+
+@pytest.fixture
+def webhook():
+    with Webhook() as endpoint:
+        yield endpoint
+
+
+@pytest.fixture(params=["classic", "quorum"])
+def queue(request, amqp_url):
+    """A queue of each kind in turn, which gets all that is sent to `queue.url`."""
+    with Queue(amqp_url, request.param) as bound:
+        yield bound
+
+
+@pytest.fixture
+def cleanup():
+    """An ExitStack that closes when the test ends."""
+    with contextlib.ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def start():
+    """Starts a built program: start("postrider", "relay", ...). A failed test shows its log."""
+    processes = []
+
+    def start_program(name, *arguments, **options):
+        processes.append(Process(program(name), *arguments, **options))
+        return processes[-1]
+
+    yield start_program
+    for process in processes:
+        process.close()
+        if log := process.log():
+            print(f"--- {process.name} {process.pid}\n{log[-6000:]}")
+    for process in processes:
+        assert "Sanitizer" not in process.log()
+        assert ": runtime error: " not in process.log()

@@ -1,0 +1,86 @@
+"""A RabbitMQ queue to watch deliveries in. Needs pika."""
+
+import contextlib
+import uuid
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+import pika
+
+
+@dataclass(frozen=True, slots=True)
+class Delivery:
+    routing_key: str
+    properties: Any  # pika.BasicProperties
+    body: bytes
+
+    @property
+    def id(self) -> str:
+        return str(self.properties.message_id)
+
+
+class Queue:
+    """A durable queue and a topic exchange, both called `name`, for the length of a `with` block.
+
+    `url` is a destination that publishes to the exchange. Every call opens a connection of its
+    own, so the broker may restart between calls.
+    """
+
+    def __init__(
+        self,
+        broker_url: str,
+        kind: Literal["classic", "quorum"] = "classic",
+        *,
+        binding: str | None = "#",
+        arguments: Mapping[str, object] | None = None,
+    ) -> None:
+        self.name = f"test-{uuid.uuid4().hex}"
+        self.url = f"{broker_url}?exchange={self.name}"
+        self.deliveries: list[Delivery] = []
+        self._broker_url = broker_url
+        with self.channel() as channel:
+            channel.exchange_declare(self.name, "topic", durable=True)
+            all_arguments = {"x-queue-type": kind, **(arguments or {})}
+            channel.queue_declare(self.name, durable=True, arguments=all_arguments)
+        if binding is not None:
+            self.bind(binding)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self.channel() as channel:
+            channel.queue_delete(self.name)
+            channel.exchange_delete(self.name)
+
+    @contextlib.contextmanager
+    def channel(self) -> Iterator[Any]:
+        with pika.BlockingConnection(pika.URLParameters(self._broker_url)) as connection:
+            yield connection.channel()
+
+    def bind(self, pattern: str = "#") -> None:
+        with self.channel() as channel:
+            channel.queue_bind(self.name, self.name, pattern)
+
+    def depth(self) -> int:
+        with self.channel() as channel:
+            return int(channel.queue_declare(self.name, passive=True).method.message_count)
+
+    def take(self) -> list[Delivery]:
+        """Moves what the queue holds to `deliveries`, and returns all of those."""
+        with self.channel() as channel:
+            channel.basic_qos(prefetch_count=2000)
+            incoming = channel.consume(self.name, inactivity_timeout=30)
+            # Messages beyond this count go back to the queue, in order, when the channel closes.
+            count = channel.queue_declare(self.name, passive=True).method.message_count
+            for left in reversed(range(count)):
+                method, properties, body = next(incoming)
+                self.deliveries.append(Delivery(method.routing_key, properties, body))
+                if left % 500 == 0:
+                    channel.basic_ack(method.delivery_tag, multiple=True)
+        return self.deliveries
+
+    def arrived(self) -> list[str]:
+        """The ids of all deliveries so far, in order."""
+        return [delivery.id for delivery in self.take()]
