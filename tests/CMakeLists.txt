@@ -1,5 +1,8 @@
 find_package(GTest REQUIRED)
 
+# Test code compiles several times faster without optimisation; the libraries keep theirs.
+add_compile_options(-O0)
+
 # Makes the program tests/NAME_tests from the .cpp files in the current folder.
 function(postrider_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)

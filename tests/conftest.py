@@ -12,6 +12,11 @@ from tools.harness.rabbitmq import RabbitMQ
 from tools.harness.webhook import Webhook
 
 
+def pytest_collection_modifyitems(items):
+    # Started last, a slow test would leave the other workers idle.
+    items.sort(key=lambda item: item.get_closest_marker("slow") is None)
+
+
 def shared_server(variable, server_class):
     if variable in os.environ:
         yield os.environ[variable]

@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# ./run lint: every linter runs, and any finding fails the command.
+
+source_folders=(app bench examples include src tests)
+venv=build/venv
+
+install_python_linters() {
+  cmp --silent scripts/linters.txt $venv/linters.txt && return
+  "$python" -m venv --system-site-packages $venv
+  $venv/bin/pip install --quiet --disable-pip-version-check --requirement scripts/linters.txt
+  cp scripts/linters.txt $venv/linters.txt
+}
+
+run_lint() {
+  require_packages "${lint_packages[@]}"
+  install_python_linters
+  configure -DPOSTRIDER_BUILD_TESTS=ON
+
+  local failed=()
+  $venv/bin/ruff check --quiet || failed+=("ruff check")
+  $venv/bin/ruff format --quiet --diff || failed+=("ruff format")
+  $venv/bin/mypy --no-error-summary || failed+=(mypy)
+  shellcheck --external-sources --check-sourced run .ci/run scripts/{install-packages,tidy-file} ||
+    failed+=(shellcheck)
+  find "${source_folders[@]}" -name '*.[ch]pp' -print0 |
+    xargs -0 clang-format-19 --dry-run --Werror || failed+=(clang-format)
+  find "${source_folders[@]}" -name '*.cpp' -print0 |
+    xargs -0 -n 1 -P "$(nproc)" scripts/tidy-file "$POSTRIDER_BUILD_DIR" || failed+=(clang-tidy)
+
+  if ((${#failed[@]})); then
+    printf 'Failed: %s\n' "${failed[@]}" >&2
+    return 1
+  fi
+  echo "All linters pass."
+}

@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# The Debian packages that each command needs.
+
+build_packages=(
+  g++ cmake ninja-build ccache pkgconf python3
+  libcli11-dev libcurl4-openssl-dev libfmt-dev libmicrohttpd-dev libpq-dev librabbitmq-dev
+  libsqlite3-dev libssl-dev libtomlplusplus-dev nlohmann-json3-dev
+)
+server_packages=(postgresql rabbitmq-server)
+test_packages=(
+  "${build_packages[@]}" "${server_packages[@]}" pgbouncer openssl
+  libgmock-dev libgtest-dev librapidcheck-dev
+  python3-pika python3-psycopg python3-pytest python3-pytest-timeout python3-pytest-xdist
+)
+lint_packages=(
+  "${build_packages[@]}" libgmock-dev libgtest-dev librapidcheck-dev
+  clang-format-19 clang-tidy-19 shellcheck ca-certificates python3-psycopg python3-venv
+)
+
+# The distribution's Python packages belong to this interpreter, whatever comes first in PATH.
+python=/usr/bin/python3
+
+require_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This needs your system's equivalents of these Debian packages: $*" >&2
+    python=python3
+    return
+  fi
+  local installed package missing=()
+  installed=$(dpkg-query --show --showformat='${db:Status-Status} ${Package}\n')
+  for package; do
+    grep -qxF "installed $package" <<<"$installed" || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  echo "Installing missing packages: ${missing[*]}" >&2
+  if ((EUID == 0)); then
+    scripts/install-packages "${missing[@]}"
+  elif command -v sudo >/dev/null; then
+    sudo scripts/install-packages "${missing[@]}"
+  else
+    refuse "sudo is missing; as root, run: $PWD/scripts/install-packages ${missing[*]}"
+  fi
+}

@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# ./run test: one pytest run, which includes the GoogleTest programs.
+
+use_newest_servers() {
+  local prefix=$PWD/build/newest
+  if [[ ! -x $prefix/bin/postgres || ! -x $prefix/bin/rabbitmq-server ]]; then
+    command -v micromamba >/dev/null || refuse "--newest needs micromamba in PATH"
+    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
+      postgresql=18 rabbitmq-server=4
+  fi
+  export POSTRIDER_POSTGRES_BIN=$prefix/bin POSTRIDER_RABBITMQ_BIN=$prefix/bin
+  unset POSTRIDER_TEST_POSTGRES POSTRIDER_TEST_AMQP
+}
+
+run_test() {
+  local markers=() arguments=() sanitizers='' newest=false
+  while (($#)); do
+    case "$1 ${2:-}" in
+      "--quick "*) markers+=("not slow") ;;
+      "--newest "*) newest=true markers+=(adapters) ;;
+      "--sanitize address") sanitizers=address,undefined markers+=("not memory") && shift ;;
+      "--sanitize thread") sanitizers=thread markers+=(threaded) && shift ;;
+      --sanitize*) refuse "write --sanitize address, or --sanitize thread" ;;
+      *) arguments+=("$1") ;;
+    esac
+    shift
+  done
+
+  require_packages "${test_packages[@]}"
+  if $newest; then use_newest_servers; fi
+  if [[ $sanitizers ]]; then
+    POSTRIDER_BUILD_DIR+=/${sanitizers%,*}
+    configure -DPOSTRIDER_BUILD_TESTS=ON -DPOSTRIDER_SANITIZE="$sanitizers" \
+      -DCMAKE_CXX_FLAGS_RELEASE="-O1 -g1"
+    export UBSAN_OPTIONS=print_stacktrace=1 TSAN_OPTIONS=halt_on_error=1
+  else
+    configure -DPOSTRIDER_BUILD_TESTS=ON
+  fi
+  build
+
+  local selection
+  printf -v selection '%s and ' "${markers[@]}"
+  # Most tests wait more than they compute. "loadgroup" deals them out one at a time.
+  exec "$python" -m tools.harness.with_servers "$python" -m pytest \
+    --numprocesses=4 --dist=loadgroup -m "${selection% and }" "${arguments[@]}"
+}

@@ -1,0 +1,40 @@
+"""Runs each suite of each GoogleTest program, so that one pytest run covers the C++ tests too."""
+
+import re
+
+import pytest
+
+from tools.harness.processes import BUILD_DIR, Process
+
+PROGRAMS = sorted((BUILD_DIR / "tests" / "bin").glob("*_tests"))
+ADAPTERS = {"stores", "postgres", "sqlite", "transports", "consumer"}
+SINGLE_THREADED = {"core", "simulation"}
+SLOW = {"simulation"}
+
+
+def suites():
+    for program in PROGRAMS:
+        name = program.name.removesuffix("_tests")
+        marks = {
+            "adapters": name in ADAPTERS,
+            "threaded": name not in SINGLE_THREADED,
+            "slow": name in SLOW,
+        }
+        listing = Process(program, "--gtest_list_tests").check()
+        for suite in re.findall(r"^(\S+)\.(?: |$)", listing, re.MULTILINE):
+            chosen = [getattr(pytest.mark, mark) for mark, applies in marks.items() if applies]
+            yield pytest.param(program, suite, id=f"{name}-{suite}", marks=chosen)
+
+
+def test_the_programs_are_built():
+    assert PROGRAMS, "use ./run test"
+
+
+@pytest.mark.parametrize(("program", "suite"), suites())
+def test_suite(program, suite):
+    with Process(program, f"--gtest_filter={suite}.*") as run:
+        try:
+            status = run.wait(timeout=280)
+        finally:
+            print(run.output(), run.log()[-20_000:])
+    assert status == 0
