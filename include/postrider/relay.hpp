@@ -41,6 +41,7 @@ struct LaneHealth {
   State state = State::standby;
   std::string reason{};
   std::int64_t delivered = 0;  ///< by this relay, since it started
+  std::int64_t dropped = 0;    ///< likewise, under Unroutable::drop
 };
 
 /// Delivers committed messages, on threads of its own. Any number of relays may serve one
@@ -66,7 +67,8 @@ class Relay {
   void wait(const std::stop_token& cancel = {});
 
   /// Blocks until all that is committed is delivered or parked, and nothing parked is due. Returns
-  /// false if `cancel` or `stop()` came first. Throws if a lane halts or a database is down.
+  /// false if `cancel` or `stop()` came first. Throws if a lane halts, or if a database has
+  /// never been reached.
   bool wait_until_idle(const std::stop_token& cancel = {});
 
   [[nodiscard]] std::vector<LaneHealth> health() const;

@@ -1,0 +1,1 @@
+postrider_library(relay PUBLIC postrider::core)

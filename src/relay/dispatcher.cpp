@@ -1,0 +1,177 @@
+#include "relay/dispatcher.hpp"
+
+#include <algorithm>
+
+namespace postrider::detail {
+namespace {
+
+using Blame = Dispatcher::Verdict::Blame;
+using Cause = Outage::Cause;
+
+/// How long other messages wait before a trial, and again during it.
+constexpr Duration trial_hold{250};
+
+Seq take_front(std::deque<Seq>& queue) {
+  const Seq seq = queue.front();
+  queue.pop_front();
+  return seq;
+}
+
+}  // namespace
+
+Dispatcher::Dispatcher(const Destination& destination, Random::result_type seed)
+    : send_timeout_(destination.send_timeout),
+      most_suspects_(destination.window * 4),
+      outage_(destination.max_backoff, seed) {}
+
+void Dispatcher::offer(Seq seq, bool convicted) {
+  if (convicted) suspects_[seq] = {.convicted = true, .needs_trial = true};
+  (needs_trial(seq) ? awaiting_trial_ : untried_).push_back(seq);
+}
+
+void Dispatcher::offer_again(Seq seq) {
+  (needs_trial(seq) ? awaiting_trial_ : returned_).push_back(seq);
+}
+
+bool Dispatcher::needs_trial(Seq seq) const {
+  const auto suspect = suspects_.find(seq);
+  return suspect != suspects_.end() && suspect->second.needs_trial;
+}
+
+bool Dispatcher::has_waiting() const {
+  return !untried_.empty() || !returned_.empty() || !awaiting_trial_.empty();
+}
+
+std::vector<Dispatcher::Departure> Dispatcher::depart(std::size_t capacity, Instant now) {
+  std::vector<Departure> departures;
+  if (outage_.active()) {
+    if (has_waiting() && now >= outage_.probe_at() && flights_.size() < capacity) {
+      departures.push_back(launch(probe_queue(), now));
+      outage_.note_probe(now);
+    }
+  } else if (!make_way_for_trial(departures, capacity, now)) {
+    for (std::deque<Seq>* const queue : {&returned_, &untried_}) {
+      while (!queue->empty() && flights_.size() < capacity) {
+        departures.push_back(launch(*queue, now));
+      }
+    }
+  }
+  return departures;
+}
+
+std::deque<Seq>& Dispatcher::probe_queue() {
+  if (untried_.empty()) {
+    // Taking turns, so that a bad message in one queue cannot hide a good one in the other.
+    if (!awaiting_trial_.empty()) returned_.push_back(take_front(awaiting_trial_));
+    return returned_;
+  }
+  // Bad messages come in runs, so the newest is the likeliest to show that the destination works.
+  if (outage_.cause() != Cause::refusing) {
+    untried_.push_front(untried_.back());
+    untried_.pop_back();
+  }
+  return untried_;
+}
+
+bool Dispatcher::make_way_for_trial(std::vector<Departure>& departures, std::size_t capacity,
+                                    Instant now) {
+  if (flights_.contains(trial_ticket_))
+    return now < flights_.at(trial_ticket_).sent_at + trial_hold;
+  if (awaiting_trial_.empty()) return false;
+  if (!trial_starts_by_) trial_starts_by_ = now + trial_hold;
+  if (flights_.empty() || (now >= *trial_starts_by_ && flights_.size() < capacity)) {
+    departures.push_back(launch(awaiting_trial_, now));
+    trial_ticket_ = last_ticket_;
+    trial_starts_by_.reset();
+  }
+  return true;
+}
+
+Dispatcher::Departure Dispatcher::launch(std::deque<Seq>& queue, Instant now) {
+  Flight flight{.seq = take_front(queue),
+                .sent_at = now,
+                .probe = outage_.active(),
+                .first_in_flight = flights_.empty()};
+  if (const auto found = suspects_.find(flight.seq); found != suspects_.end() && !flight.probe) {
+    flight.accused = found->second.convicted || highest_answered_ > found->second.first_ticket;
+  }
+  flights_.emplace_hint(flights_.end(), ++last_ticket_, flight);
+  return {last_ticket_, flight.seq};
+}
+
+std::optional<Dispatcher::Verdict> Dispatcher::judge(const Receipt& receipt, Instant now) {
+  const auto found = flights_.find(receipt.ticket);
+  if (found == flights_.end()) return std::nullopt;
+  const Flight flight = found->second;
+  if (found == flights_.begin()) oldest_answered_at_ = now;
+  flights_.erase(found);
+  return Verdict{flight.seq, blame_for(receipt, flight, now), flight.probe};
+}
+
+Blame Dispatcher::blame_for(const Receipt& receipt, const Flight& flight, Instant now) {
+  const Outcome::Kind kind = receipt.outcome.kind;
+  if (kind == Outcome::Kind::unanswered) return judge_silence(receipt, flight, now);
+  if (kind == Outcome::Kind::unavailable) {
+    outage_.declare(Cause::refusing, receipt.outcome, last_ticket_, now);
+    return Blame::destination;
+  }
+  suspects_.erase(flight.seq);
+  silences_in_a_row_ = 0;
+  highest_answered_ = std::max(highest_answered_, receipt.ticket);
+  outage_.note_answer(kind, receipt.ticket, now);
+  if (kind == Outcome::Kind::failed) return judge_failure(receipt, flight.seq, now);
+  return kind == Outcome::Kind::delivered ? Blame::nobody : Blame::message;
+}
+
+Blame Dispatcher::judge_failure(const Receipt& receipt, Seq seq, Instant now) {
+  const bool blamed = outage_.blames_message(seq);
+  if (outage_.everything_fails()) {
+    outage_.declare(Cause::failing, receipt.outcome, receipt.ticket, now);
+  }
+  return blamed ? Blame::message : Blame::unclear;
+}
+
+Blame Dispatcher::judge_silence(const Receipt& receipt, const Flight& flight, Instant now) {
+  const bool overtaken = highest_answered_ > receipt.ticket;
+  const bool alone = flight.first_in_flight && last_ticket_ == receipt.ticket;
+  if (flight.accused && (overtaken || alone)) return judge_failure(receipt, flight.seq, now);
+
+  if (suspects_.size() >= most_suspects_) suspects_.erase(suspects_.begin());
+  Suspicion& suspicion =
+      suspects_.try_emplace(flight.seq, Suspicion{.first_ticket = receipt.ticket}).first->second;
+  suspicion.needs_trial = suspicion.needs_trial || overtaken || flight.accused;
+  silences_in_a_row_ = std::min(silences_in_a_row_ + 1, 2);
+  if (!overtaken && (!flight.accused || silences_in_a_row_ > 1)) {
+    outage_.declare(Cause::silent, receipt.outcome, receipt.ticket, now);
+  }
+  return Blame::unclear;
+}
+
+Instant Dispatcher::answer_deadline() const {
+  if (flights_.empty()) return Instant::max();
+  // A transport may work through its messages in turn, so the clock starts when one is the oldest.
+  return std::max(flights_.begin()->second.sent_at, oldest_answered_at_) + send_timeout_;
+}
+
+std::optional<std::uint64_t> Dispatcher::overdue(Instant now) const {
+  if (now < answer_deadline()) return std::nullopt;
+  return flights_.begin()->first;
+}
+
+void Dispatcher::recall() {
+  for (const auto& [ticket, flight] : flights_) offer_again(flight.seq);
+  flights_.clear();
+}
+
+Instant Dispatcher::next_event_at(Instant now) const {
+  Instant next = answer_deadline();
+  const auto consider = [&](Instant instant) {
+    if (instant > now) next = std::min(next, instant);
+  };
+  if (outage_.active()) consider(outage_.probe_at());
+  if (trial_starts_by_) consider(*trial_starts_by_);
+  if (flights_.contains(trial_ticket_)) consider(flights_.at(trial_ticket_).sent_at + trial_hold);
+  return next;
+}
+
+}  // namespace postrider::detail

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <postrider/destination.hpp>
+#include <postrider/transport.hpp>
+
+#include "core/backoff.hpp"
+#include "core/relay_store.hpp"
+#include "relay/dispatcher.hpp"
+#include "relay/instant.hpp"
+#include "relay/log_cursor.hpp"
+#include "relay/window.hpp"
+
+namespace postrider::detail {
+
+/// What became of one attempt.
+struct Settlement {
+  enum class Fate : std::uint8_t { delivered, dropped, retrying, dead };
+  Fate fate = Fate::delivered;
+  std::shared_ptr<const Message> message{};
+  int attempt = 0;
+};
+
+/// One lane under one lease, as a state machine without I/O. Its driver carries out each action and
+/// hands back the result before it calls anything else. If an action fails, the lane is thrown away
+/// and a new one starts from the stored position, so nothing here has to cope with a doubtful
+/// write.
+class Lane {
+ public:
+  struct ObserveWriters {};
+  struct Wait {
+    Instant until;
+  };
+  struct Stopped {};
+  using Action = std::variant<LogRequest, ParkedRequest, ObserveWriters, Checkpoint, Wait, Stopped>;
+
+  /// `destination` must outlive the lane.
+  Lane(const Destination& destination, const Position& position, Random::result_type seed);
+
+  /// What to send now, to a transport of this capacity.
+  std::vector<Parcel> take_parcels(std::size_t capacity, Instant now);
+  std::optional<Settlement> on_receipt(const Receipt& receipt, Instant now);
+
+  /// The ticket that the transport has been silent on for too long, if any.
+  [[nodiscard]] std::optional<std::uint64_t> overdue(Instant now) const {
+    return dispatcher_.overdue(now);
+  }
+  /// The transport is gone, and with it the answers that it owed.
+  void on_transport_closed() { dispatcher_.recall(); }
+
+  /// What to ask of the database now. Call `take_parcels` first.
+  Action next_action(Instant now);
+  void on_log(const LogBatch& batch, Instant now);
+  void on_parked(const ParkedBatch& batch, Instant now);
+  void on_writers(std::span<const Writer> open, Instant now);
+
+  void wake() { read_at_ = {}; }
+  /// Sends no more, waits for answers until `deadline`, and saves.
+  void stop_by(Instant deadline);
+
+  [[nodiscard]] bool idle() const { return window_.used().rows == 0 && !unsaved_ && caught_up_; }
+  [[nodiscard]] const std::string& outage() const { return dispatcher_.outage().reason(); }
+  [[nodiscard]] Budget memory() const { return window_.used(); }
+
+ private:
+  Settlement::Fate charge(Seq seq, const Outcome& outcome);
+  void set_aside(Seq seq, const Outcome& outcome);
+  void offer(std::optional<Seq> seq);
+  void relieve_stall(Instant now);
+  Checkpoint save(Instant now);
+  [[nodiscard]] bool crowded(Instant now) const;
+  [[nodiscard]] std::optional<Budget> room_for_log() const;
+  [[nodiscard]] std::optional<Budget> room_for_parked() const;
+
+  const Destination& destination_;
+  Random random_;
+  LogCursor cursor_;
+  Window window_;
+  Dispatcher dispatcher_;
+
+  Instant read_at_;
+  Duration read_pause_{};
+  bool caught_up_ = false;
+  Instant parked_due_at_;
+  Instant observe_at_;
+
+  bool unsaved_ = false;
+  std::string saved_outage_;
+  Instant save_at_;
+
+  std::optional<Instant> stalled_since_;  ///< the window has had no room for a read
+  Instant stall_check_at_;
+  Instant last_delivery_at_;
+  std::optional<Instant> stop_deadline_;
+};
+
+}  // namespace postrider::detail

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <postrider/destination.hpp>
+
+#include "core/backoff.hpp"
+#include "core/relay_store.hpp"
+#include "relay/instant.hpp"
+#include "relay/lane.hpp"
+#include "relay/lane_reporter.hpp"
+#include "relay/mailbox.hpp"
+
+namespace postrider::detail {
+
+struct LaneSetup {
+  std::string source{};
+  Destination destination{};
+  int lane = 0;
+  std::string relay{};
+  Duration shutdown_grace{};
+  Random::result_type seed = 1;
+  /// Runs before the lane first uses the database, and again until it does not throw.
+  std::function<void()> prepare = [] {};
+};
+
+/// Competes for one lane's lease and, while it has it, carries out the Lane's actions.
+class LaneDriver {
+ public:
+  LaneDriver(RelayStore& store, LaneSetup setup);
+
+  /// Does a little work. Returns when to call again if no mail comes first; nothing once ended.
+  std::optional<Instant> step(Instant now);
+
+  Mailbox& mailbox() { return mailbox_; }
+  [[nodiscard]] const LaneReporter& reporter() const { return reporter_; }
+  [[nodiscard]] Budget memory() const { return lane_ ? lane_->memory() : Budget{}; }
+
+ private:
+  std::optional<Instant> work(Instant now);
+  std::optional<Instant> halt(const std::exception& error);
+  void read_mail(Instant now);
+  void heartbeat(Instant now);
+  void send(Instant now);
+  void settle(const Receipt& receipt, Instant now);
+  Instant perform(const Lane::Action& action, Instant now);
+  void lose_lease(Instant now);
+  void close_transport();
+  void drop_lane();
+
+  RelayStore& store_;
+  LaneSetup setup_;
+  Claim claim_;
+  Random random_;
+  LaneReporter reporter_;
+  Mailbox mailbox_;
+
+  Lease lease_;
+  std::optional<Lane> lane_;
+  std::unique_ptr<Transport> transport_;  ///< after the mailbox, which it posts to until it ends
+  Instant heartbeat_at_;
+  int database_failures_ = 0;
+  bool stopping_ = false;
+};
+
+/// The one of `candidates` that should serve `lane`. Every relay works out the same.
+std::string rightful_relay(Candidates candidates, int lane);
+
+}  // namespace postrider::detail

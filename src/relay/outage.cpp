@@ -1,0 +1,59 @@
+#include "relay/outage.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+
+namespace postrider::detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t failures_that_mean_an_outage = 5;
+
+}  // namespace
+
+Outage::Outage(Duration longest_wait, Random::result_type seed)
+    : longest_wait_(longest_wait),
+      backoff_{.first = 100ms, .most = std::clamp<Duration>(longest_wait, 100ms, 5s)},
+      random_(seed) {}
+
+void Outage::declare(Cause cause, const Outcome& outcome, std::uint64_t ticket, Instant now) {
+  if (!active()) {
+    began_at_ticket_ = ticket;
+    probes_ = 0;
+    note_probe(now);
+  }
+  cause_ = cause;
+  reason_ = outcome.reason.empty() ? "no reason given" : storable_error(outcome.reason);
+  probe_at_ = std::max(probe_at_, now + std::min(outcome.retry_after, longest_wait_));
+}
+
+void Outage::note_answer(Outcome::Kind kind, std::uint64_t ticket, Instant now) {
+  if (kind == Outcome::Kind::delivered) failed_since_delivery_.clear();
+  // An answer to an earlier message may have been on its way before the outage began.
+  if (!active() || ticket <= began_at_ticket_) return;
+  if (!everything_fails() || kind == Outcome::Kind::unroutable) {
+    cause_ = Cause::none;
+    reason_.clear();
+  } else if (kind == Outcome::Kind::rejected) {
+    probe_at_ = now;
+  }
+}
+
+bool Outage::blames_message(Seq seq) {
+  if (everything_fails()) return false;
+  failed_since_delivery_.insert(seq);
+  return true;
+}
+
+bool Outage::everything_fails() const {
+  return failed_since_delivery_.size() >= failures_that_mean_an_outage;
+}
+
+void Outage::note_probe(Instant now) {
+  probes_ = std::min(probes_ + 1, 32);
+  probe_at_ = now + backoff_.after(probes_, random_);
+}
+
+}  // namespace postrider::detail

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+
+#include <postrider/transport.hpp>
+
+#include "core/backoff.hpp"
+#include "core/position.hpp"
+#include "relay/instant.hpp"
+
+namespace postrider::detail {
+
+/// Whether a destination is taking messages and, while it is not, when to probe it.
+class Outage {
+ public:
+  enum class Cause : std::uint8_t {
+    none,
+    refusing,  ///< it says so itself
+    silent,    ///< which may also be the fault of the messages that were tried
+    failing,   ///< likewise
+  };
+
+  Outage(Duration longest_wait, Random::result_type seed);
+
+  /// Starts or prolongs an outage. Only an answer to a ticket above `ticket` ends a new one.
+  void declare(Cause cause, const Outcome& outcome, std::uint64_t ticket, Instant now);
+
+  /// Takes any answer that is about the message, and so shows that the destination is there.
+  void note_answer(Outcome::Kind kind, std::uint64_t ticket, Instant now);
+
+  /// Counts a failure. False if so many different messages have failed that it is not their fault.
+  bool blames_message(Seq seq);
+  [[nodiscard]] bool everything_fails() const;
+
+  void note_probe(Instant now);
+
+  [[nodiscard]] bool active() const { return cause_ != Cause::none; }
+  [[nodiscard]] Cause cause() const { return cause_; }
+  [[nodiscard]] const std::string& reason() const { return reason_; }
+  [[nodiscard]] Instant probe_at() const { return probe_at_; }
+
+ private:
+  Duration longest_wait_;
+  Backoff backoff_;
+  Random random_;
+  Cause cause_ = Cause::none;
+  std::string reason_;
+  std::uint64_t began_at_ticket_ = 0;
+  int probes_ = 0;
+  Instant probe_at_;
+  std::set<Seq> failed_since_delivery_;
+};
+
+}  // namespace postrider::detail

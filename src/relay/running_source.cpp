@@ -1,0 +1,101 @@
+#include "relay/running_source.hpp"
+
+#include <algorithm>
+#include <random>
+#include <set>
+#include <utility>
+
+#include "core/store.hpp"
+
+namespace postrider::detail {
+namespace {
+
+void validate_destinations(const Source& source) {
+  if (source.destinations.empty()) {
+    throw ConfigError("source \"" + source.name + "\" has no destination");
+  }
+  std::set<std::string> names;
+  for (const Destination& destination : source.destinations) {
+    validate(destination);
+    if (!names.insert(destination.name).second) {
+      throw ConfigError("two destinations are named \"" + destination.name + '"');
+    }
+  }
+}
+
+}  // namespace
+
+void record_source(const Source& source, RecordMode mode) {
+  validate_destinations(source);
+  std::vector<WantedDestination> wanted;
+  wanted.reserve(source.destinations.size());
+  for (const Destination& destination : source.destinations) {
+    wanted.push_back({record_of(destination), destination.start});
+  }
+  source.database.store().schema().check();
+  source.database.store().relay().record(wanted, mode);
+}
+
+RunningSource::RunningSource(Source source, const std::string& relay, const RelayOptions& options)
+    : source_(std::move(source)) {
+  validate_destinations(source_);
+  std::random_device seeds;
+  for (const Destination& destination : source_.destinations) {
+    for (int lane = 0; lane < destination.lanes; ++lane) {
+      drivers_.emplace_back(source_.database.store().relay(),
+                            LaneSetup{source_.name, destination, lane, relay,
+                                      options.shutdown_grace, seeds(), [this] { prepare(); }});
+    }
+  }
+}
+
+RunningSource::~RunningSource() {
+  ask_to_stop();
+  join();
+}
+
+void RunningSource::prepare() {
+  // Lanes do not queue for this, or each would wait out the others' timeouts before it could stop.
+  if (prepared_) return;
+  record_source(source_, RecordMode::new_only);
+  prepared_ = true;
+}
+
+void RunningSource::start() {
+  listening_.emplace(source_.database.store().commits(), [this] { wake(); });
+  for (LaneDriver& driver : drivers_) {
+    threads_.emplace_back([&driver] {
+      while (const auto next = driver.step(Instant::clock::now())) {
+        driver.mailbox().wait_until(*next);
+      }
+    });
+  }
+}
+
+void RunningSource::wake() {
+  for (LaneDriver& driver : drivers_) driver.mailbox().wake();
+}
+
+void RunningSource::ask_to_stop() {
+  for (LaneDriver& driver : drivers_) driver.mailbox().ask_to_stop();
+}
+
+void RunningSource::join() {
+  listening_.reset();
+  threads_.clear();
+}
+
+std::vector<LaneReporter::Snapshot> RunningSource::snapshots() const {
+  std::vector<LaneReporter::Snapshot> all;
+  all.reserve(drivers_.size());
+  for (const LaneDriver& driver : drivers_) all.push_back(driver.reporter().snapshot());
+  return all;
+}
+
+bool RunningSource::is_idle() const {
+  return std::ranges::all_of(source_.destinations, [this](const Destination& destination) {
+    return source_.database.store().relay().is_idle(destination.name);
+  });
+}
+
+}  // namespace postrider::detail

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <atomic>
+#include <list>
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include <postrider/relay.hpp>
+
+#include "core/commit_signal.hpp"
+#include "relay/lane_driver.hpp"
+
+namespace postrider::detail {
+
+/// Validates a source's destinations, checks its schema, and records them.
+void record_source(const Source& source, RecordMode mode);
+
+/// The lanes of one source in one relay, each on a thread of its own.
+class RunningSource {
+ public:
+  RunningSource(Source source, const std::string& relay, const RelayOptions& options);
+  RunningSource(const RunningSource&) = delete;
+  RunningSource& operator=(const RunningSource&) = delete;
+  ~RunningSource();
+
+  /// Records the destinations, unless that is done. Lanes keep calling it until it succeeds.
+  void prepare();
+
+  void start();
+  void wake();
+  void ask_to_stop();
+  void join();
+
+  [[nodiscard]] std::vector<LaneReporter::Snapshot> snapshots() const;
+  /// Asks the database, which knows about other relays' lanes too.
+  [[nodiscard]] bool is_idle() const;
+
+ private:
+  Source source_;
+  std::atomic<bool> prepared_ = false;
+  std::list<LaneDriver> drivers_;
+  std::vector<std::jthread> threads_;
+  std::optional<CommitSignal::Listening> listening_;
+};
+
+}  // namespace postrider::detail
