@@ -82,8 +82,8 @@ def start():
     """Starts a built program: start("postrider", "relay", ...). A failed test shows its log."""
     processes = []
 
-    def start_program(name, *arguments, **options):
-        processes.append(Process(program(name), *arguments, **options))
+    def start_program(name, *arguments, wrapper=(), **options):
+        processes.append(Process(*wrapper, program(name), *arguments, **options))
         return processes[-1]
 
     yield start_program

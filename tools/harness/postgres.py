@@ -56,14 +56,14 @@ def copy_database(from_url: str, to_url: str) -> None:
 
 
 class Postgres(Server):
-    """`url` logs in as the superuser. With `standby_of`, it streams from that running server."""
+    """`url` logs in as the superuser. With `standby_of`, it streams from the server at that URL."""
 
     def __init__(
         self,
         *,
         fsync: bool = False,
         settings: Mapping[str, str | int] | None = None,
-        standby_of: "Postgres | None" = None,
+        standby_of: str | None = None,
     ) -> None:
         super().__init__("postgres", unprivileged_user())
         self.url = f"postgresql://postgres@{LOOPBACK}:{self.port}/postgres"
@@ -78,7 +78,7 @@ class Postgres(Server):
             **(settings or {}),
         }
         if standby_of:
-            options = ["--write-recovery-conf", "--checkpoint=fast", "-d", standby_of.url]
+            options = ["--write-recovery-conf", "--checkpoint=fast", "-d", standby_of]
             self._run("pg_basebackup", "--no-sync", *options).check()
         else:
             options = ["--username=postgres", "--auth=trust", "--encoding=UTF8", "--no-locale"]
