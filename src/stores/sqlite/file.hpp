@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include <postrider/database.hpp>
+
+#include "core/pool.hpp"
+#include "stores/sqlite/connection.hpp"
+
+namespace postrider::sqlite {
+
+/// A connection with a transaction open, which rolls back unless it is committed.
+using Borrowed = detail::Pool<Connection>::Borrowed;
+
+/// The connections to one database file. Thread-safe.
+class File {
+ public:
+  /// Throws ConfigError for a path that names no file.
+  File(const std::string& path, const DatabaseOptions& options);
+
+  /// For applications and migrations; it creates a missing file.
+  Borrowed begin_unit();
+
+  /// For relays and operators. Readers have their own pool, so as not to queue behind writers.
+  Borrowed begin_read();
+  Borrowed begin_write();
+
+ private:
+  std::string path_;
+  detail::Pool<Connection> units_;
+  detail::Pool<Connection> readers_;
+  detail::Pool<Connection> writers_;
+};
+
+}  // namespace postrider::sqlite

@@ -1,0 +1,1 @@
+SELECT destination, seq FROM matching ORDER BY destination, seq

@@ -1,0 +1,249 @@
+-- Every program that opens the file parses this schema, with whatever SQLite it has. So it keeps to
+-- old syntax, and to functions that PRAGMA trusted_schema = OFF allows (json_valid is not one).
+-- Stored times are RFC 3339 in UTC with six decimals, so that they compare as text.
+
+CREATE TABLE postrider_migrations (
+  version INTEGER PRIMARY KEY,
+  usable_from INTEGER NOT NULL,  -- the oldest release, by its schema version, that can use this one
+  applied_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%f000Z', 'now'))
+);
+
+-- The payload comes last, so that reading the other columns does not walk through it.
+CREATE TABLE postrider_messages (
+  seq INTEGER PRIMARY KEY AUTOINCREMENT,
+  id TEXT NOT NULL COLLATE NOCASE UNIQUE DEFAULT (
+    substr(printf('%012x', CAST(round((julianday('now') - 2440587.5) * 864e5) AS INTEGER)), 1, 8)
+    || '-' || printf('%04x', CAST(round((julianday('now') - 2440587.5) * 864e5) AS INTEGER) & 65535)
+    || printf('-7%03x-%04x-%012x',
+              random() & 4095, 32768 | (random() & 16383), random() & 281474976710655)),
+  type TEXT NOT NULL,
+  schema_version INTEGER NOT NULL DEFAULT 1,
+  key TEXT,
+  content_type TEXT,
+  occurred_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%f000Z', 'now')),
+  not_before TEXT,
+  enqueued_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%f000Z', 'now')),
+  traceparent TEXT,
+  tracestate TEXT,
+  headers TEXT,
+  payload TEXT,
+  payload_bytes BLOB,
+  CONSTRAINT "id must be a UUID, as text" CHECK (
+    typeof(id) = 'text' AND length(CAST(id AS BLOB)) = 36
+    AND id GLOB '????????-????-????-????-????????????'
+    AND length(replace(id, '-', '')) = 32 AND id NOT GLOB '*[^0-9a-fA-F-]*'),
+  CONSTRAINT "type must be 1 to 255 bytes of text" CHECK (
+    typeof(type) = 'text' AND length(CAST(type AS BLOB)) BETWEEN 1 AND 255
+    AND instr(CAST(type AS BLOB), x'00') = 0),
+  CONSTRAINT "schema_version must be an integer from 1 to 2147483647" CHECK (
+    typeof(schema_version) = 'integer' AND schema_version BETWEEN 1 AND 2147483647),
+  CONSTRAINT "key must be at most 255 bytes of text" CHECK (
+    typeof(key) <> 'blob' AND length(CAST(key AS BLOB)) <= 255
+    AND instr(CAST(key AS BLOB), x'00') = 0),
+  CONSTRAINT "content_type must be at most 255 bytes of text" CHECK (
+    typeof(content_type) <> 'blob' AND length(CAST(content_type AS BLOB)) <= 255
+    AND instr(CAST(content_type AS BLOB), x'00') = 0),
+  CONSTRAINT "headers must be at most 16 KiB of JSON text" CHECK (
+    typeof(headers) <> 'blob' AND length(CAST(headers AS BLOB)) <= 16384
+    AND instr(CAST(headers AS BLOB), x'00') = 0),
+  CONSTRAINT "set exactly one of payload and payload_bytes" CHECK (
+    (payload IS NULL) <> (payload_bytes IS NULL)),
+  CONSTRAINT "the payload must be at most 16 MiB" CHECK (
+    length(CAST(coalesce(payload, payload_bytes) AS BLOB)) <= 16777216),
+  CONSTRAINT "leave enqueued_at to its default" CHECK (
+    enqueued_at IS strftime('%Y-%m-%dT%H:%M:%f000Z', enqueued_at, '+0 days'))
+);
+
+-- The highest seq ever used. sqlite_sequence says the same, but anyone may reset that.
+CREATE TABLE postrider_log (last_seq INTEGER NOT NULL);
+INSERT INTO postrider_log VALUES (0);
+
+-- A relay never looks again at a number that it has passed.
+CREATE TRIGGER postrider_messages_ascend AFTER INSERT ON postrider_messages
+BEGIN
+  SELECT RAISE(ABORT, 'postrider_messages.seq must count up: leave it out of the INSERT. If sqlite_sequence was changed, set its postrider_messages row to postrider_log.last_seq')
+  WHERE NOT EXISTS (SELECT 1 FROM postrider_log WHERE NEW.seq - last_seq BETWEEN 1 AND 1000000000);
+  UPDATE postrider_log SET last_seq = NEW.seq;
+END;
+
+CREATE TRIGGER postrider_messages_stay BEFORE UPDATE ON postrider_messages
+WHEN NEW.seq IS NOT OLD.seq
+BEGIN
+  SELECT RAISE(ABORT, 'postrider_messages.seq cannot change');
+END;
+
+CREATE TRIGGER postrider_messages_check BEFORE INSERT ON postrider_messages
+BEGIN
+  SELECT RAISE(ABORT, 'headers must be a JSON object')
+  WHERE NEW.headers IS NOT NULL
+    AND (SELECT type FROM json_tree(NEW.headers) LIMIT 1) IS NOT 'object';
+  SELECT RAISE(ABORT, 'a header needs a name') FROM json_each(NEW.headers) WHERE key = '';
+  -- SQLite's own functions would also take a number of days, the 31st of February and hour 24.
+  SELECT RAISE(ABORT, 'occurred_at and not_before must be text like 2026-01-31T09:30:00Z, in the years 1 to 9999')
+  FROM (SELECT NEW.occurred_at AS time UNION ALL SELECT NEW.not_before)
+  WHERE time IS NOT NULL AND 1 IS NOT (
+    typeof(time) = 'text' AND length(time) = length(CAST(time AS BLOB))
+    AND (time GLOB '????-??-??' OR time GLOB '????-??-??[T ]??:??:??*')
+    AND substr(time, 12, 2) < '24' AND substr(time, 20, 1) NOT GLOB '[0-9]'
+    AND date(substr(time, 1, 10), '+0 days') = substr(time, 1, 10)
+    AND strftime('%Y', substr(time, 1, 19) || ltrim(substr(time, 20), '.0123456789'))
+        BETWEEN '0001' AND '9999');
+END;
+
+-- Gives each value one spelling, and the content type the default that depends on the payload.
+CREATE TRIGGER postrider_messages_respell AFTER INSERT ON postrider_messages
+WHEN NEW.content_type IS NULL OR NEW.id GLOB '*[A-F]*'
+  OR NEW.occurred_at NOT GLOB '??????????T????????.[0-9][0-9][0-9][0-9][0-9][0-9]Z'
+  OR NEW.not_before NOT GLOB '??????????T????????.[0-9][0-9][0-9][0-9][0-9][0-9]Z'
+BEGIN
+  UPDATE postrider_messages SET
+    id = lower(id),
+    content_type = coalesce(content_type, CASE WHEN NEW.payload IS NULL
+                            THEN 'application/octet-stream' ELSE 'application/json' END),
+    -- strftime keeps only milliseconds, so the fraction goes round it.
+    occurred_at =
+      strftime('%Y-%m-%dT%H:%M:%S',
+               substr(occurred_at, 1, 19) || ltrim(substr(occurred_at, 20), '.0123456789'))
+      || printf('.%06dZ', round(CAST('0' || substr(occurred_at, 20, 7) AS REAL) * 1e6)),
+    not_before =
+      strftime('%Y-%m-%dT%H:%M:%S',
+               substr(not_before, 1, 19) || ltrim(substr(not_before, 20), '.0123456789'))
+      || printf('.%06dZ', round(CAST('0' || substr(not_before, 20, 7) AS REAL) * 1e6))
+  WHERE seq = NEW.seq;
+END;
+
+CREATE TABLE postrider_inbox (
+  consumer TEXT NOT NULL,
+  message_id TEXT NOT NULL,
+  claimed_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%f000Z', 'now')),
+  PRIMARY KEY (consumer, message_id)
+) WITHOUT ROWID;
+
+-- Messages that a consumer gave up on.
+CREATE TABLE postrider_dead_letters (
+  consumer TEXT NOT NULL,
+  id TEXT NOT NULL,
+  attempts INTEGER NOT NULL,
+  last_error TEXT NOT NULL,
+  died_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%f000Z', 'now')),
+  type TEXT NOT NULL,
+  schema_version INTEGER NOT NULL,
+  key TEXT,
+  content_type TEXT NOT NULL,
+  occurred_at TEXT NOT NULL,
+  traceparent TEXT,
+  tracestate TEXT,
+  headers TEXT,
+  payload TEXT,
+  payload_bytes BLOB,
+  PRIMARY KEY (consumer, id)
+);
+
+CREATE TABLE postrider_destinations (
+  name TEXT NOT NULL PRIMARY KEY,
+  scheme TEXT NOT NULL,
+  lanes INTEGER NOT NULL,
+  spread INTEGER NOT NULL DEFAULT (random() & 2147483647),
+  paused INTEGER NOT NULL DEFAULT 0,
+  recorded_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%f000Z', 'now'))
+) WITHOUT ROWID;
+
+-- A destination that wants every type has the one pattern '*'.
+CREATE TABLE postrider_destination_types (
+  destination TEXT NOT NULL REFERENCES postrider_destinations ON DELETE CASCADE,
+  pattern TEXT NOT NULL,
+  PRIMARY KEY (destination, pattern)
+) WITHOUT ROWID;
+
+CREATE TABLE postrider_positions (
+  destination TEXT NOT NULL REFERENCES postrider_destinations ON DELETE CASCADE,
+  lane INTEGER NOT NULL,
+  high INTEGER NOT NULL,
+  outage TEXT,
+  written_at TEXT NOT NULL,
+  gaps TEXT NOT NULL,  -- a JSON object from the first number of each gap to its last
+  PRIMARY KEY (destination, lane)
+);
+
+CREATE TABLE postrider_leases (
+  destination TEXT NOT NULL REFERENCES postrider_destinations ON DELETE CASCADE,
+  lane INTEGER NOT NULL,
+  relay TEXT NOT NULL,
+  token TEXT NOT NULL,
+  expires_at TEXT NOT NULL,
+  PRIMARY KEY (destination, lane)
+) WITHOUT ROWID;
+
+CREATE TABLE postrider_candidates (
+  destination TEXT NOT NULL REFERENCES postrider_destinations ON DELETE CASCADE,
+  lane INTEGER NOT NULL,
+  relay TEXT NOT NULL,
+  expires_at TEXT NOT NULL,
+  PRIMARY KEY (destination, lane, relay)
+) WITHOUT ROWID;
+
+CREATE TABLE postrider_parked (
+  destination TEXT NOT NULL REFERENCES postrider_destinations ON DELETE CASCADE,
+  seq INTEGER NOT NULL,
+  lane INTEGER NOT NULL,
+  state TEXT NOT NULL DEFAULT 'blocked'
+    CHECK (state IN ('delayed', 'retrying', 'blocked', 'dead')),
+  place INTEGER,  -- its order in its key's line; NULL if it is in none
+  due_at TEXT,
+  attempts INTEGER NOT NULL DEFAULT 0,
+  unanswered INTEGER NOT NULL DEFAULT 0,
+  changed_at TEXT NOT NULL,  -- for a dead row, when it died
+  last_error TEXT,
+  id TEXT NOT NULL,
+  type TEXT NOT NULL,
+  schema_version INTEGER NOT NULL,
+  key TEXT,
+  content_type TEXT,
+  occurred_at TEXT NOT NULL,
+  not_before TEXT,
+  enqueued_at TEXT NOT NULL,
+  traceparent TEXT,
+  tracestate TEXT,
+  headers TEXT,
+  payload TEXT,
+  payload_bytes BLOB,
+  PRIMARY KEY (destination, seq)
+);
+CREATE INDEX postrider_parked_lines ON postrider_parked (destination, key, place)
+  WHERE place IS NOT NULL;
+CREATE INDEX postrider_parked_due ON postrider_parked (destination, lane, due_at, seq)
+  WHERE due_at IS NOT NULL;
+CREATE INDEX postrider_parked_states
+  ON postrider_parked (destination, state, enqueued_at, not_before);
+CREATE INDEX postrider_parked_errors ON postrider_parked (destination, changed_at)
+  WHERE last_error IS NOT NULL;
+
+-- The ranges of numbers that each lane has yet to deal with.
+CREATE VIEW postrider_unread AS
+SELECT destination, lane, CAST(gap.key AS INTEGER) AS first_seq, gap.value AS last_seq
+FROM postrider_positions, json_each(gaps) AS gap
+UNION ALL
+SELECT destination, lane, high + 1, 9223372036854775807 FROM postrider_positions;
+
+-- SQL has no SHA-256 to find a key's lane, so a keyed message is pending until all lanes pass it.
+CREATE VIEW postrider_deliveries AS
+SELECT destination, seq, id, type, key, state, attempts, last_error, due_at, occurred_at, enqueued_at
+FROM postrider_parked
+UNION ALL
+SELECT d.name, m.seq, m.id, m.type, m.key,
+  CASE WHEN EXISTS (
+    SELECT 1 FROM postrider_positions AS p
+    WHERE p.destination = d.name AND (m.key IS NOT NULL OR p.lane = m.seq % d.lanes)
+      AND (m.seq > p.high OR EXISTS (
+        SELECT 1 FROM json_each(p.gaps) AS gap
+        WHERE m.seq BETWEEN CAST(gap.key AS INTEGER) AND gap.value))
+  ) THEN 'pending' ELSE 'delivered' END,
+  0, NULL, NULL, m.occurred_at, m.enqueued_at
+FROM postrider_messages AS m, postrider_destinations AS d
+WHERE EXISTS (
+    SELECT 1 FROM postrider_destination_types AS t
+    WHERE t.destination = d.name
+      AND m.type GLOB replace(replace(t.pattern, '[', '[[]'), '?', '[?]'))
+  AND NOT EXISTS (SELECT 1 FROM postrider_parked WHERE destination = d.name AND seq = m.seq);
+
+INSERT INTO postrider_migrations (version, usable_from) VALUES (1, 1);

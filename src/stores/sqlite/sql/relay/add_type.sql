@@ -1,0 +1,1 @@
+INSERT INTO postrider_destination_types (destination, pattern) VALUES ($1, $2)

@@ -1,0 +1,1 @@
+DELETE FROM postrider_positions WHERE destination = $1

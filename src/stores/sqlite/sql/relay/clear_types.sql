@@ -1,0 +1,1 @@
+DELETE FROM postrider_destination_types WHERE destination = $1

@@ -1,0 +1,3 @@
+SELECT name, scheme, lanes, pattern
+FROM postrider_destinations JOIN postrider_destination_types ON destination = name
+ORDER BY name, pattern

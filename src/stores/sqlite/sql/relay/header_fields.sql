@@ -1,0 +1,1 @@
+SELECT key, CASE WHEN type IN ('true', 'false', 'null') THEN type ELSE value END FROM json_each($1)

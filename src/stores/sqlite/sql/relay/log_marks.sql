@@ -1,0 +1,1 @@
+SELECT last_seq, (SELECT coalesce(max(seq), 0) FROM postrider_messages) FROM postrider_log

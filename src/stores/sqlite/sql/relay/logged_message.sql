@@ -1,0 +1,1 @@
+FROM postrider_messages WHERE seq = $1

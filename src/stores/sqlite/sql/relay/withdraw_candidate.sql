@@ -1,0 +1,1 @@
+DELETE FROM postrider_candidates WHERE destination = $1 AND lane = $2 AND relay = $3

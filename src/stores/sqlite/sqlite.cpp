@@ -1,0 +1,59 @@
+#include <postrider/sqlite.hpp>
+
+#include "core/draft.hpp"
+#include "core/store.hpp"
+#include "stores/sqlite/admin_store.hpp"
+#include "stores/sqlite/file.hpp"
+#include "stores/sqlite/messages.hpp"
+#include "stores/sqlite/relay_store.hpp"
+#include "stores/sqlite/schema.hpp"
+#include "stores/sqlite/session.hpp"
+
+namespace postrider::sqlite {
+namespace {
+
+class Store final : public detail::Store {
+ public:
+  Store(const std::string& path, const DatabaseOptions& options) : file_(path, options) {}
+
+  std::unique_ptr<detail::Session> begin(Isolation /*isolation*/) override {
+    return begin_session(file_);
+  }
+  detail::Schema& schema() override { return schema_; }
+  detail::RelayStore& relay() override { return relay_; }
+  detail::AdminStore& admin() override { return admin_; }
+
+ private:
+  File file_;
+  Schema schema_{file_};
+  RelayStore relay_{file_};
+  AdminStore admin_{file_};
+};
+
+void require_transaction(const Executor& db) {
+  if (db.handle() == nullptr || !db.in_transaction()) {
+    throw UsageError("no transaction is open on this connection; run BEGIN IMMEDIATE first");
+  }
+}
+
+}  // namespace
+
+Database open(const std::string& path, const DatabaseOptions& options) {
+  return Database(std::make_shared<Store>(path, options));
+}
+
+std::string enqueue(sqlite3* connection, Draft draft) {
+  Executor db(connection);
+  require_transaction(db);
+  draft = detail::prepare(std::move(draft));
+  insert_draft(db, draft);
+  return *draft.options.id;
+}
+
+bool inbox_claim(sqlite3* connection, std::string_view consumer, std::string_view message_id) {
+  Executor db(connection);
+  require_transaction(db);
+  return insert_claim(db, consumer, message_id);
+}
+
+}  // namespace postrider::sqlite

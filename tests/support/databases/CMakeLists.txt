@@ -1,0 +1,8 @@
+if(NOT TARGET postrider::postgres)
+  return()
+endif()
+find_package(PostgreSQL REQUIRED)
+add_library(test_databases STATIC test_database.cpp)
+postrider_compile_options(test_databases)
+target_link_libraries(test_databases PUBLIC test_support postrider::sqlite postrider::postgres
+                                     PRIVATE PostgreSQL::PostgreSQL)

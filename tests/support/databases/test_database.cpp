@@ -1,0 +1,92 @@
+#include "support/databases/test_database.hpp"
+
+#include <libpq-fe.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <memory>
+#include <stdexcept>
+
+#include <postrider/postgres.hpp>
+#include <postrider/sqlite.hpp>
+
+#include "support/environment.hpp"
+
+namespace postrider::test {
+namespace {
+
+std::string server_url() { return required_setting("POSTRIDER_TEST_POSTGRES"); }
+
+// Not through `transact`: databases cannot be created or dropped inside a transaction.
+void run_on_server(const std::string& sql) {
+  const std::unique_ptr<PGconn, decltype(&PQfinish)> server(PQconnectdb(server_url().c_str()),
+                                                            PQfinish);
+  const std::unique_ptr<PGresult, decltype(&PQclear)> result(PQexec(server.get(), sql.c_str()),
+                                                             PQclear);
+  if (PQresultStatus(result.get()) != PGRES_COMMAND_OK) {
+    throw std::runtime_error(sql + ": " + PQerrorMessage(server.get()));
+  }
+}
+
+std::string url_of_database(const std::string& name) {
+  const std::string url = server_url();
+  const std::size_t query = std::min(url.find('?'), url.size());
+  const std::size_t path = std::min(url.find('/', url.find("://") + 3), query);
+  return url.substr(0, path) + '/' + name + url.substr(query);
+}
+
+}  // namespace
+
+std::ostream& operator<<(std::ostream& stream, Engine engine) {
+  return stream << (engine == Engine::sqlite ? "sqlite" : "postgres");
+}
+
+std::string engine_name(const testing::TestParamInfo<Engine>& info) {
+  return testing::PrintToString(info.param);
+}
+
+TestDatabase::TestDatabase(Engine engine, bool migrated)
+    : engine_(engine), name_("postrider_test_" + new_uuid()) {
+  std::erase(name_, '-');
+  if (engine == Engine::sqlite) {
+    name_ = std::filesystem::temp_directory_path() / name_;
+    std::filesystem::create_directory(name_);
+    url_ = "sqlite:" + path();
+  } else {
+    run_on_server("CREATE DATABASE " + name_);
+    url_ = url_of_database(name_);
+  }
+  try {
+    database_ = connect();
+    if (migrated) database_->migrate();
+  } catch (...) {
+    drop();
+    throw;
+  }
+}
+
+TestDatabase::~TestDatabase() { drop(); }
+
+Database TestDatabase::connect(const DatabaseOptions& options) const {
+  return engine_ == Engine::sqlite ? sqlite::open(path(), options)
+                                   : postgres::connect(url_, options);
+}
+
+std::string TestDatabase::table(std::string_view name) const {
+  return (engine_ == Engine::sqlite ? "postrider_" : "postrider.") + std::string(name);
+}
+
+void TestDatabase::drop() noexcept {
+  database_.reset();
+  try {
+    if (engine_ == Engine::sqlite) {
+      std::filesystem::remove_all(name_);
+    } else {
+      run_on_server("DROP DATABASE " + name_ + " WITH (FORCE)");
+    }
+  } catch (const std::exception& error) {
+    ADD_FAILURE() << "the test's database was left behind: " << error.what();
+  }
+}
+
+}  // namespace postrider::test
