@@ -4,6 +4,7 @@ import contextlib
 import socket
 import socketserver
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -15,11 +16,15 @@ class _Link:
     client: socket.socket
     server: socket.socket
     silent: bool
+    marker: Callable[[], bytes | None]
+    withholding: bool = False
 
     def carry(self, source: socket.socket, sink: socket.socket) -> None:
         with contextlib.suppress(OSError):
             while data := source.recv(1 << 16):
-                if not self.silent:
+                if (marker := self.marker()) and marker in data:
+                    self.withholding = True
+                if not self.silent and not (self.withholding and source is self.server):
                     sink.sendall(data)
         if not self.silent:
             self.cut()
@@ -38,6 +43,7 @@ class Proxy:
         self._target_port = port_of(target_url)
         self._links: set[_Link] = set()
         self._silent = False
+        self._marker: bytes | None = None
         self._lock = threading.Lock()
         proxy = self
 
@@ -76,10 +82,15 @@ class Proxy:
             for link in self._links:
                 link.silent = True
 
+    def withhold_answers_to(self, marker: bytes) -> None:
+        """A connection that carries `marker` in one packet carries no more answers from then on."""
+        self._marker = marker
+
     def restore(self) -> None:
         """New connections work again. Silenced ones stay silent, as behind a restarted firewall."""
         with self._lock:
             self._silent = False
+            self._marker = None
 
     def redirect(self, target_url: str) -> None:
         """Sends new connections to another server."""
@@ -90,7 +101,7 @@ class Proxy:
             for end in (client, server):
                 end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             with self._lock:
-                link = _Link(client, server, self._silent)
+                link = _Link(client, server, self._silent, lambda: self._marker)
                 self._links.add(link)
                 self.connections += 1
             answers = threading.Thread(target=link.carry, args=(server, client), daemon=True)
