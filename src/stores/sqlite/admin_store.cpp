@@ -17,7 +17,7 @@ using detail::DeadFilter;
 using detail::ParkedState;
 
 void count_backlog(Executor& db, DestinationStatus& status) {
-  const auto count = [&](Statement row, bool is_waiting) {
+  const auto count = [&](Statement& row, bool is_waiting) {
     row.next();
     if (is_waiting && !row.is_null(1)) {
       status.oldest_pending_age = std::max(status.oldest_pending_age.value_or(Duration::zero()),
@@ -26,14 +26,16 @@ void count_backlog(Executor& db, DestinationStatus& status) {
     return row.integer(0);
   };
   const auto parked = [&](ParkedState state) {
-    return db.query(sql::count_parked, {status.name, to_string(state)});
+    Statement row = db.query(sql::count_parked, {status.name, to_string(state)});
+    return count(row, state == ParkedState::retrying || state == ParkedState::blocked);
   };
-  status.pending =
-      count(db.query(std::string(sql::uncovered) + sql::count_pending, {status.name}), true);
-  status.retrying = count(parked(ParkedState::retrying), true);
-  status.blocked = count(parked(ParkedState::blocked), true);
-  status.delayed = count(parked(ParkedState::delayed), false);
-  status.dead = count(parked(ParkedState::dead), false);
+  Statement uncovered =
+      db.query(std::string(sql::uncovered) + sql::count_pending, {status.name, time_value(now())});
+  status.pending = count(uncovered, true);
+  status.delayed = uncovered.integer(2) + parked(ParkedState::delayed);
+  status.retrying = parked(ParkedState::retrying);
+  status.blocked = parked(ParkedState::blocked);
+  status.dead = parked(ParkedState::dead);
 }
 
 /// Runs `select` over the dead letters that match. `more` are its own parameters, from $8.

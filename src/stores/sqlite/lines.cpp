@@ -21,7 +21,7 @@ void Lines::unpark(detail::Seq seq) { note_keys(db_.query(sql::unpark, {destinat
 
 void Lines::replay(detail::Seq seq) {
   const ParkedState state = is_behind_another(seq) ? ParkedState::blocked : ParkedState::retrying;
-  change_row({.seq = seq, .state = state}, OnDead::hold);
+  change_row({.seq = seq, .state = state, .error = last_error(seq)}, OnDead::hold);
 }
 
 void Lines::let_pass_dead(int lane) {
@@ -47,6 +47,11 @@ bool Lines::change_row(const detail::Parking& parking, OnDead on_dead) {
 
 bool Lines::is_behind_another(detail::Seq seq) {
   return db_.finds_row(sql::is_behind_another, {destination_, seq});
+}
+
+std::string Lines::last_error(detail::Seq seq) {
+  Statement row = db_.query(sql::last_error, {destination_, seq});
+  return row.next() ? row.bytes(0) : "";
 }
 
 bool Lines::note_keys(Statement keys) {

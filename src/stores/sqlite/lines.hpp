@@ -29,6 +29,7 @@ class Lines {
  private:
   bool change_row(const detail::Parking& parking, OnDead on_dead);
   bool is_behind_another(detail::Seq seq);
+  std::string last_error(detail::Seq seq);
   bool note_keys(Statement keys);
 
   Executor& db_;

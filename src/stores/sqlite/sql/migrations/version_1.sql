@@ -9,20 +9,21 @@ CREATE TABLE postrider_migrations (
 );
 
 -- The payload comes last, so that reading the other columns does not walk through it.
+-- ON CONFLICT REPLACE gives the default where an ORM sends NULL for what was left out.
 CREATE TABLE postrider_messages (
   seq INTEGER PRIMARY KEY AUTOINCREMENT,
-  id TEXT NOT NULL COLLATE NOCASE UNIQUE DEFAULT (
+  id TEXT NOT NULL ON CONFLICT REPLACE COLLATE NOCASE UNIQUE DEFAULT (
     substr(printf('%012x', CAST(round((julianday('now') - 2440587.5) * 864e5) AS INTEGER)), 1, 8)
     || '-' || printf('%04x', CAST(round((julianday('now') - 2440587.5) * 864e5) AS INTEGER) & 65535)
     || printf('-7%03x-%04x-%012x',
               random() & 4095, 32768 | (random() & 16383), random() & 281474976710655)),
   type TEXT NOT NULL,
-  schema_version INTEGER NOT NULL DEFAULT 1,
+  schema_version INTEGER NOT NULL ON CONFLICT REPLACE DEFAULT 1,
   key TEXT,
   content_type TEXT,
-  occurred_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%f000Z', 'now')),
+  occurred_at TEXT NOT NULL ON CONFLICT REPLACE DEFAULT (strftime('%Y-%m-%dT%H:%M:%f000Z', 'now')),
   not_before TEXT,
-  enqueued_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%f000Z', 'now')),
+  enqueued_at TEXT NOT NULL ON CONFLICT REPLACE DEFAULT (strftime('%Y-%m-%dT%H:%M:%f000Z', 'now')),
   traceparent TEXT,
   tracestate TEXT,
   headers TEXT,
@@ -76,7 +77,7 @@ CREATE TRIGGER postrider_messages_check BEFORE INSERT ON postrider_messages
 BEGIN
   SELECT RAISE(ABORT, 'headers must be a JSON object')
   WHERE NEW.headers IS NOT NULL
-    AND (SELECT type FROM json_tree(NEW.headers) LIMIT 1) IS NOT 'object';
+    AND (SELECT type FROM json_tree(NEW.headers) LIMIT 1) NOT IN ('object', 'null');
   SELECT RAISE(ABORT, 'a header needs a name') FROM json_each(NEW.headers) WHERE key = '';
   -- SQLite's own functions would also take a number of days, the 31st of February and hour 24.
   SELECT RAISE(ABORT, 'occurred_at and not_before must be text like 2026-01-31T09:30:00Z, in the years 1 to 9999')
@@ -120,9 +121,9 @@ CREATE TABLE postrider_inbox (
 ) WITHOUT ROWID;
 
 -- Messages that a consumer gave up on.
-CREATE TABLE postrider_dead_letters (
+CREATE TABLE postrider_inbox_dead (
   consumer TEXT NOT NULL,
-  id TEXT NOT NULL,
+  message_id TEXT NOT NULL,
   attempts INTEGER NOT NULL,
   last_error TEXT NOT NULL,
   died_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%f000Z', 'now')),
@@ -136,7 +137,7 @@ CREATE TABLE postrider_dead_letters (
   headers TEXT,
   payload TEXT,
   payload_bytes BLOB,
-  PRIMARY KEY (consumer, id)
+  PRIMARY KEY (consumer, message_id)
 );
 
 CREATE TABLE postrider_destinations (
@@ -219,7 +220,7 @@ CREATE INDEX postrider_parked_errors ON postrider_parked (destination, changed_a
   WHERE last_error IS NOT NULL;
 
 -- The ranges of numbers that each lane has yet to deal with.
-CREATE VIEW postrider_unread AS
+CREATE VIEW postrider_open_ranges AS
 SELECT destination, lane, CAST(gap.key AS INTEGER) AS first_seq, gap.value AS last_seq
 FROM postrider_positions, json_each(gaps) AS gap
 UNION ALL
@@ -227,18 +228,19 @@ SELECT destination, lane, high + 1, 9223372036854775807 FROM postrider_positions
 
 -- SQL has no SHA-256 to find a key's lane, so a keyed message is pending until all lanes pass it.
 CREATE VIEW postrider_deliveries AS
-SELECT destination, seq, id, type, key, state, attempts, last_error, due_at, occurred_at, enqueued_at
+SELECT destination, seq, id, type, key, state, attempts, last_error, due_at, enqueued_at
 FROM postrider_parked
 UNION ALL
 SELECT d.name, m.seq, m.id, m.type, m.key,
-  CASE WHEN EXISTS (
+  CASE WHEN NOT EXISTS (
     SELECT 1 FROM postrider_positions AS p
     WHERE p.destination = d.name AND (m.key IS NOT NULL OR p.lane = m.seq % d.lanes)
       AND (m.seq > p.high OR EXISTS (
         SELECT 1 FROM json_each(p.gaps) AS gap
         WHERE m.seq BETWEEN CAST(gap.key AS INTEGER) AND gap.value))
-  ) THEN 'pending' ELSE 'delivered' END,
-  0, NULL, NULL, m.occurred_at, m.enqueued_at
+  ) THEN 'delivered'
+  WHEN m.not_before > strftime('%Y-%m-%dT%H:%M:%f000Z', 'now') THEN 'delayed' ELSE 'pending' END,
+  0, NULL, NULL, m.enqueued_at
 FROM postrider_messages AS m, postrider_destinations AS d
 WHERE EXISTS (
     SELECT 1 FROM postrider_destination_types AS t

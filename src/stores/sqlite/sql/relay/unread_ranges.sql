@@ -1,3 +1,3 @@
-SELECT first_seq, last_seq FROM postrider_unread
+SELECT first_seq, last_seq FROM postrider_open_ranges
 WHERE destination = $1 AND lane = $2
 ORDER BY first_seq

@@ -1,4 +1,4 @@
-INSERT OR REPLACE INTO postrider_dead_letters (
-  id, type, schema_version, key, content_type, traceparent, tracestate, headers, payload,
+INSERT OR REPLACE INTO postrider_inbox_dead (
+  message_id, type, schema_version, key, content_type, traceparent, tracestate, headers, payload,
   payload_bytes, occurred_at, consumer, attempts, last_error)
 VALUES ($1, $2, $3, $4, $5, nullif($6, ''), nullif($7, ''), $8, $9, $10, $11, $12, $13, $14)

@@ -1,0 +1,1 @@
+SELECT last_error FROM postrider_parked WHERE destination = $1 AND seq = $2
