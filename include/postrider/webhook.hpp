@@ -25,6 +25,8 @@ struct ReceiverOptions {
   std::string secret{};  ///< without one, whoever reaches the port can send messages
   std::size_t max_body_bytes = limits::payload_bytes;
   int max_connections = 256;
+  /// How long a request waits for its turn before it gets 503. Keep it below the sender's timeout.
+  Duration max_wait = std::chrono::seconds(5);
 };
 
 /// Listens from the moment it is made, and answers 503 except during `run`.

@@ -1,0 +1,1 @@
+postrider_library(consumer PUBLIC postrider::core)

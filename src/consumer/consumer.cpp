@@ -1,0 +1,140 @@
+#include <fmt/format.h>
+
+#include <array>
+#include <map>
+#include <mutex>
+#include <span>
+
+#include <postrider/consumer.hpp>
+
+#include "consumer/delivery.hpp"
+#include "core/log.hpp"
+#include "core/store.hpp"
+#include "core/text.hpp"
+
+namespace postrider {
+namespace {
+
+using detail::Delivery;
+
+constexpr std::size_t max_name_bytes = 255;
+
+void validate(const ConsumerOptions& options) {
+  const auto require = [](bool holds, std::string_view rule) {
+    if (!holds) throw ConfigError(fmt::format("a consumer's {}", rule));
+  };
+  require(!options.name.empty() && options.name.size() <= max_name_bytes &&
+              detail::is_text(options.name),
+          "name must be 1 to 255 bytes of UTF-8");
+  require(options.max_attempts >= 1, "max_attempts must be at least 1");
+  require(options.min_backoff >= Duration::zero(), "min_backoff must not be negative");
+  require(options.max_backoff >= Duration::zero() && options.max_backoff <= std::chrono::days(1),
+          "max_backoff must be from 0 to 1 day");
+}
+
+}  // namespace
+
+class Consumer::Impl {
+ public:
+  Impl(Database database, ConsumerOptions options)
+      : database_(std::move(database)), options_(std::move(options)) {
+    validate(options_);
+  }
+
+  void add(std::string type, int newest_version, Handler handler) {
+    if (type.empty() || !handler) throw UsageError("a handler needs a type and a function");
+    const auto [entry, is_new] =
+        handlers_.try_emplace(std::move(type), Registration{newest_version, std::move(handler)});
+    if (!is_new) throw UsageError(fmt::format("the type {:?} has a handler already", entry->first));
+  }
+
+  Handled handle(const Message& message, Delivery::Patience patience, const std::stop_token& stop) {
+    const Handled handled = dispatch(
+        message, Delivery({database_, options_, patience, stop,
+                           [this] { count(&ConsumerCounters::failed_attempts); }},
+                          message));
+    constexpr std::array counter_of{&ConsumerCounters::applied, &ConsumerCounters::duplicates,
+                                    &ConsumerCounters::parked, &ConsumerCounters::ignored};
+    count(counter_of.at(static_cast<std::size_t>(handled)));
+    return handled;
+  }
+
+  void run(Receiver& receiver, const std::stop_token& stop) {
+    if (handlers_.empty()) throw UsageError("add a handler with on() before run()");
+    try {
+      database_.store().schema().check();
+    } catch (const TransientError& error) {
+      detail::log({LogLevel::warning,
+                   "consumer starts without its database",
+                   {{"consumer", options_.name}, {"cause", error.what()}}});
+    }
+    Subscription subscription{.consumer = options_.name};
+    for (const auto& [type, registration] : handlers_) subscription.types.push_back(type);
+    subscription.handle = [&](std::span<const Message> messages) {
+      for (const Message& message : messages) handle(message, Delivery::Patience::until_stop, stop);
+    };
+    receiver.run(subscription, stop);
+  }
+
+  [[nodiscard]] ConsumerCounters counters() const {
+    const std::scoped_lock lock(mutex_);
+    return counters_;
+  }
+
+ private:
+  struct Registration {
+    int newest_version = 1;
+    Handler handler{};
+  };
+
+  [[nodiscard]] Handled dispatch(const Message& message, Delivery delivery) const {
+    if (message.id.empty()) return delivery.refuse("the message has no id");
+    if (!detail::is_usable_id(message.id)) {
+      return delivery.refuse("the message's id is too long, or is not UTF-8 without NUL");
+    }
+    if (message.type.empty()) return delivery.refuse("the message has no type");
+    const auto found = handlers_.find(message.type);
+    if (found == handlers_.end()) {
+      if (options_.on_unknown_type == OnUnknownType::ignore) return Handled::ignored;
+      return delivery.refuse("the message's type has no handler");
+    }
+    const auto& [newest_version, handler] = found->second;
+    if (message.schema_version < 1) return delivery.refuse("the schema version is unreadable");
+    if (message.schema_version > newest_version) {
+      return delivery.refuse(fmt::format("schema version {} is newer than the handler's, {}",
+                                         message.schema_version, newest_version));
+    }
+    return delivery.apply(handler);
+  }
+
+  void count(std::int64_t ConsumerCounters::* counter) {
+    const std::scoped_lock lock(mutex_);
+    ++(counters_.*counter);
+  }
+
+  Database database_;
+  ConsumerOptions options_;
+  std::map<std::string, Registration> handlers_;
+  mutable std::mutex mutex_;
+  ConsumerCounters counters_;
+};
+
+Consumer::Consumer(Database database, ConsumerOptions options)
+    : impl_(std::make_unique<Impl>(std::move(database), std::move(options))) {}
+
+Consumer::~Consumer() = default;
+
+Consumer& Consumer::add(std::string type, int newest_version, Handler handler) {
+  impl_->add(std::move(type), newest_version, std::move(handler));
+  return *this;
+}
+
+Handled Consumer::handle(const Message& message, const std::stop_token& stop) {
+  return impl_->handle(message, Delivery::Patience::brief, stop);
+}
+
+void Consumer::run(Receiver& receiver, const std::stop_token& stop) { impl_->run(receiver, stop); }
+
+ConsumerCounters Consumer::counters() const { return impl_->counters(); }
+
+}  // namespace postrider

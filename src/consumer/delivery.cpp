@@ -1,0 +1,145 @@
+#include "consumer/delivery.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <utility>
+
+#include "core/backoff.hpp"
+#include "core/log.hpp"
+#include "core/store.hpp"
+#include "core/text.hpp"
+
+namespace postrider::detail {
+namespace {
+
+constexpr std::size_t max_id_bytes = 1024;  // well within an entry of PostgreSQL's index
+constexpr int tries_in_a_row = 8;
+constexpr Backoff database_backoff{.first = Duration(20), .most = std::chrono::seconds(2)};
+
+Fault fault_of(const std::exception& error) {
+  const auto* const refused = dynamic_cast<const DatabaseError*>(&error);
+  if (refused == nullptr) return {"the handler threw", error.what()};
+  const std::string code = refused->code().empty() ? "" : fmt::format(" ({})", refused->code());
+  return {"the handler's transaction failed" + code, error.what()};
+}
+
+}  // namespace
+
+bool is_usable_id(std::string_view id) {
+  return !id.empty() && id.size() <= max_id_bytes && is_text(id);
+}
+
+Delivery::Delivery(Context context, const Message& message)
+    : context_(std::move(context)), message_(message) {}
+
+Handled Delivery::apply(const Consumer::Handler& handler) {
+  return persist([&] { return attempt(handler); });
+}
+
+Handled Delivery::refuse(const std::string& cause) {
+  Message kept = message_;
+  if (!is_usable_id(kept.id)) {
+    // Dead letters of one id replace each other.
+    if (!kept.id.empty()) kept.headers["postrider-original-id"] = to_text(kept.id, max_id_bytes);
+    kept.id = new_uuid();
+  }
+  return persist([&] { return park(kept, 0, {cause}); });
+}
+
+Handled Delivery::persist(const std::function<std::optional<Handled>()>& step) {
+  const Backoff handler_backoff{context_.options.min_backoff, context_.options.max_backoff};
+  int database_errors = 0;
+  for (Duration wait{}; wait > Duration::zero() ? sleep_for(wait, context_.stop)
+                                                : !context_.stop.stop_requested();) {
+    try {
+      if (const std::optional<Handled> handled = step()) return *handled;
+      database_errors = 0;
+      wait = handler_backoff.after(attempts_);
+    } catch (const Error& error) {
+      const bool passes = dynamic_cast<const TransientError*>(&error) != nullptr ||
+                          dynamic_cast<const CommitUnknown*>(&error) != nullptr;
+      ++database_errors;
+      if (context_.patience == Patience::brief && (!passes || database_errors >= tries_in_a_row)) {
+        throw;
+      }
+      // Conflicts are routine, and a long outage should not fill the log.
+      if (std::has_single_bit(static_cast<unsigned>(database_errors)) &&
+          (!passes || database_errors >= tries_in_a_row / 2)) {
+        log(passes ? LogLevel::warning : LogLevel::error, "consumer waits for its database",
+            stage_ == Stage::own_work ? error.what() : fault_of(error).cause);
+      }
+      wait = database_backoff.after(database_errors);
+    }
+  }
+  throw Interrupted("the consumer stopped before it had dealt with the message");
+}
+
+std::optional<Handled> Delivery::attempt(const Consumer::Handler& handler) {
+  stage_ = Stage::own_work;
+  const int transients = std::exchange(transients_past_claim_, 0);
+  try {
+    return context_.database.transact(
+        [&](Transaction& tx) {
+          if (!tx.inbox_claim(context_.options.name, message_.id)) return Handled::duplicate;
+          stage_ = Stage::handler;
+          handler(tx, message_);
+          stage_ = Stage::commit;
+          return Handled::applied;
+        },
+        // The retries are ours, so that a stop can end them.
+        {.trace = message_.trace, .isolation = context_.options.isolation, .max_attempts = 1});
+  } catch (const TransientError& error) {
+    if (stage_ == Stage::own_work) throw;
+    // A database that takes the claim time after time is up. A handler that always times out, or
+    // always loses its connection, would otherwise hold up all messages for good.
+    if (transients + 1 >= tries_in_a_row) return charge(fault_of(error), false);
+    transients_past_claim_ = transients + 1;
+    throw;
+  } catch (const CommitUnknown& error) {
+    if (stage_ != Stage::handler) throw;
+    return charge(fault_of(error), false);
+  } catch (const InvalidMessage& error) {
+    return charge({"the message is invalid", error.what()}, true);
+  } catch (const std::exception& error) {
+    if (stage_ == Stage::own_work) throw;
+    return charge(fault_of(error), false);
+  } catch (...) {
+    return charge({"the handler threw something that is not a std::exception"}, false);
+  }
+}
+
+std::optional<Handled> Delivery::charge(const Fault& fault, bool is_final) {
+  context_.on_failed_attempt();
+  // If parking throws, the attempt is not spent: the same trouble may have failed the handler.
+  if (is_final || attempts_ + 1 >= context_.options.max_attempts) {
+    return park(message_, attempts_ + 1, fault);
+  }
+  ++attempts_;
+  log(LogLevel::warning, "handler failed", fault.cause);
+  return std::nullopt;
+}
+
+Handled Delivery::park(const Message& message, int attempts, const Fault& fault) {
+  stage_ = Stage::own_work;
+  const std::string error =
+      storable_error(fault.detail.empty() ? fault.cause : fault.cause + ": " + fault.detail);
+  context_.database.transact(
+      [&](Transaction& tx) {
+        tx.session().park_dead(context_.options.name, message, attempts, error);
+      },
+      {.max_attempts = 1});
+  log(LogLevel::error, "consumer parked a message", fault.cause);
+  return Handled::parked;
+}
+
+void Delivery::log(LogLevel level, std::string_view event, std::string cause) const {
+  detail::log({level,
+               event,
+               {{"consumer", context_.options.name},
+                {"id", to_text(message_.id, limits::key_bytes)},
+                {"type", to_text(message_.type, limits::type_bytes)},
+                {"cause", std::move(cause)}}});
+}
+
+}  // namespace postrider::detail

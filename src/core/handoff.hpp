@@ -1,0 +1,44 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <stop_token>
+
+#include <postrider/transport.hpp>
+
+namespace postrider::detail {
+
+/// Brings messages from any thread to the one that runs a subscription, for receivers that have no
+/// broker to keep them. Each sender bounds what it has on offer. Thread-safe.
+class Handoff {
+ public:
+  struct Offer {
+    const void* sender = nullptr;
+    std::shared_ptr<const Message> message{};
+    /// Called once, under the lock: `delivered` if `handle` returned, else `unavailable`.
+    std::function<void(Outcome)> answer{};
+  };
+
+  void offer(Offer offer);
+
+  /// Takes back the offers of `sender` whose turn has not come, and says whether there were any.
+  bool withdraw(const void* sender);
+
+  /// Also silences the answer to one that is being handled.
+  void abandon(const void* sender);
+
+  /// `Receiver::run`. Throws UsageError if another is under way.
+  void run(const Subscription& subscription, const std::stop_token& stop);
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable_any offered_;
+  std::deque<Offer> waiting_;
+  Offer current_;
+  bool running_ = false;
+};
+
+}  // namespace postrider::detail

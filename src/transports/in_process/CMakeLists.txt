@@ -1,0 +1,1 @@
+postrider_library(in_process PUBLIC postrider::core)

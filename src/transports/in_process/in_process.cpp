@@ -1,0 +1,48 @@
+#include <postrider/in_process.hpp>
+
+#include <utility>
+
+#include "core/handoff.hpp"
+
+namespace postrider {
+namespace {
+
+class InProcessTransport final : public Transport {
+ public:
+  InProcessTransport(std::shared_ptr<detail::Handoff> handoff, TransportContext context)
+      : handoff_(std::move(handoff)), context_(std::move(context)) {}
+
+  ~InProcessTransport() override { handoff_->abandon(this); }
+
+  void send(std::vector<Parcel> parcels) override {
+    for (Parcel& parcel : parcels) {
+      handoff_->offer(
+          {this, std::move(parcel.message), [this, ticket = parcel.ticket](Outcome outcome) {
+             context_.report({{ticket, std::move(outcome)}});
+           }});
+    }
+  }
+
+  // Messages are handled one by one, and a longer queue would only use up their send timeout.
+  [[nodiscard]] std::size_t capacity() const override { return 8; }
+
+ private:
+  std::shared_ptr<detail::Handoff> handoff_;
+  TransportContext context_;
+};
+
+}  // namespace
+
+InProcess::InProcess() : handoff_(std::make_shared<detail::Handoff>()) {}
+
+Endpoint InProcess::endpoint() const {
+  return {"in-process", [handoff = handoff_](TransportContext context) {
+            return std::make_unique<InProcessTransport>(handoff, std::move(context));
+          }};
+}
+
+void InProcess::run(const Subscription& subscription, std::stop_token stop) {
+  handoff_->run(subscription, stop);
+}
+
+}  // namespace postrider

@@ -1,0 +1,1 @@
+postrider_library(stdout PUBLIC postrider::core)

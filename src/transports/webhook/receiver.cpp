@@ -1,0 +1,88 @@
+#include <future>
+#include <optional>
+#include <utility>
+
+#include <postrider/errors.hpp>
+#include <postrider/webhook.hpp>
+
+#include "core/handoff.hpp"
+#include "core/url.hpp"
+#include "http/server.hpp"
+#include "transports/webhook/http_headers.hpp"
+#include "transports/webhook/signature.hpp"
+
+namespace postrider::webhook {
+namespace {
+
+class WebhookListener final : public Listener {
+ public:
+  WebhookListener(const detail::Url& url, const ReceiverOptions& options)
+      : path_(url.path.empty() ? "/" : detail::percent_decode(url.path)),
+        signer_(options.secret.empty() ? std::nullopt : std::optional(Signer(options.secret))),
+        max_wait_(options.max_wait),
+        server_(url.address, [this](http::Request request) { return answer(std::move(request)); },
+                {.max_body_bytes = options.max_body_bytes,
+                 .max_connections = static_cast<unsigned>(options.max_connections)}) {}
+
+  [[nodiscard]] int port() const override { return server_.port(); }
+
+  void run(const Subscription& subscription, std::stop_token stop) override {
+    handoff_.run(subscription, stop);
+  }
+
+ private:
+  http::Response answer(http::Request request) {
+    if (request.path != path_) return {404, "no webhook has this path\n"};
+    if (request.method != "POST") return {.status = 405, .headers = {{"Allow", "POST"}}};
+    if (!is_authentic(request)) {
+      return {401, "the signature is missing or wrong, or its timestamp is over 5 minutes off\n"};
+    }
+    const Outcome outcome = hand_over(from_http(request.headers, std::move(request.body)));
+    if (outcome.kind == Outcome::Kind::delivered) return {204};
+    return {503, outcome.reason + "\n"};
+  }
+
+  [[nodiscard]] bool is_authentic(const http::Request& request) const {
+    const Headers& headers = request.headers;
+    const Signed content{find_header(headers, id_header), find_header(headers, timestamp_header),
+                         request.body};
+    return !signer_ || signer_->verify(content, find_header(headers, signature_header), unix_time());
+  }
+
+  Outcome hand_over(Message message) {
+    const auto promise = std::make_shared<std::promise<Outcome>>();
+    std::future<Outcome> answered = promise->get_future();
+    handoff_.offer({promise.get(), std::make_shared<const Message>(std::move(message)),
+                    [promise](Outcome outcome) { promise->set_value(std::move(outcome)); }});
+    // Left to time out behind a slow message, this one would be suspected by its sender.
+    if (answered.wait_for(max_wait_) == std::future_status::timeout &&
+        handoff_.withdraw(promise.get())) {
+      return {Outcome::Kind::unavailable, "the consumer is busy"};
+    }
+    return answered.get();
+  }
+
+  std::string path_;
+  std::optional<Signer> signer_;
+  Duration max_wait_;
+  detail::Handoff handoff_;
+  http::Server server_;
+};
+
+}  // namespace
+
+std::unique_ptr<Listener> receiver(const std::string& url, const ReceiverOptions& options) {
+  const detail::Url parsed = detail::Url::parse(url);
+  if (parsed.scheme != "http") {
+    throw ConfigError("a webhook receiver takes http://HOST:PORT/PATH; for TLS, put a proxy first");
+  }
+  if (parsed.user || !parsed.query.empty() || parsed.path.find('{') != std::string::npos) {
+    throw ConfigError("a webhook receiver's URL takes no user, query or route");
+  }
+  if (options.max_connections < 1 || options.max_wait <= Duration::zero()) {
+    throw ConfigError("a webhook receiver's max_connections and max_wait must be above 0");
+  }
+  return std::make_unique<WebhookListener>(parsed, options);
+}
+
+}  // namespace postrider::webhook

@@ -1,0 +1,63 @@
+#include "transports/webhook/signature.hpp"
+
+#include <fmt/core.h>
+#include <openssl/crypto.h>
+#include <openssl/hmac.h>
+#include <openssl/sha.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+
+#include <postrider/errors.hpp>
+
+#include "core/base64.hpp"
+
+namespace postrider::webhook {
+
+std::chrono::seconds unix_time() {
+  return floor<std::chrono::seconds>(std::chrono::system_clock::now().time_since_epoch());
+}
+
+Signer::Signer(std::string_view secret) {
+  constexpr std::string_view prefix = "whsec_";
+  if (secret.starts_with(prefix)) secret.remove_prefix(prefix.size());
+  key_ = detail::base64_decode(secret).value_or("");
+  if (key_.empty()) {
+    throw ConfigError(
+        "the webhook secret must be whsec_ followed by base64; make one with: "
+        "echo whsec_$(openssl rand -base64 32)");
+  }
+}
+
+std::string Signer::sign(const Signed& content) const {
+  const std::string text = fmt::format("{}.{}.{}", content.id, content.timestamp, content.body);
+  std::string digest(SHA256_DIGEST_LENGTH, '\0');
+  if (HMAC(EVP_sha256(), key_.data(), static_cast<int>(key_.size()),
+           reinterpret_cast<const unsigned char*>(text.data()), text.size(),
+           reinterpret_cast<unsigned char*>(digest.data()), nullptr) == nullptr) {
+    throw Error("OpenSSL cannot compute HMAC-SHA256");
+  }
+  return "v1," + detail::base64_encode(digest);
+}
+
+bool Signer::verify(const Signed& content, std::string_view signatures,
+                    std::chrono::seconds now) const {
+  std::int64_t seconds = 0;
+  const char* const end = content.timestamp.data() + content.timestamp.size();
+  if (std::from_chars(content.timestamp.data(), end, seconds).ptr != end) return false;
+  const std::chrono::seconds sent(seconds);
+  if (sent < now - tolerance || sent > now + tolerance) return false;
+
+  const std::string ours = sign(content);
+  while (!signatures.empty()) {
+    const std::string_view theirs = signatures.substr(0, signatures.find(' '));
+    if (theirs.size() == ours.size() && CRYPTO_memcmp(theirs.data(), ours.data(), ours.size()) == 0) {
+      return true;
+    }
+    signatures.remove_prefix(std::min(theirs.size() + 1, signatures.size()));
+  }
+  return false;
+}
+
+}  // namespace postrider::webhook

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include <postrider/webhook.hpp>
+
+#include "core/route.hpp"
+#include "core/url.hpp"
+#include "transports/webhook/signature.hpp"
+
+namespace postrider::webhook {
+
+/// An endpoint's URL and options, checked.
+struct Target {
+  /// Throws ConfigError.
+  Target(const std::string& text, EndpointOptions chosen);
+
+  /// Where `message` goes, without credentials; or why it can go nowhere.
+  [[nodiscard]] std::variant<std::string, Outcome> url_for(const Message& message,
+                                                           std::string_view source) const;
+
+  detail::Url url;
+  detail::Route route;  ///< the path and the query
+  EndpointOptions options;
+  std::optional<Signer> signer{};
+};
+
+}  // namespace postrider::webhook
