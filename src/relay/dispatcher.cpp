@@ -6,7 +6,6 @@ namespace postrider::detail {
 namespace {
 
 using Blame = Dispatcher::Verdict::Blame;
-using Cause = Outage::Cause;
 
 /// How long other messages wait before a trial, and again during it.
 constexpr Duration trial_hold{250};
@@ -59,14 +58,13 @@ std::vector<Dispatcher::Departure> Dispatcher::depart(std::size_t capacity, Inst
   return departures;
 }
 
+// Probes take turns among the messages that were tried, the newest and the oldest, so that no bad
+// message can hide a good one. Bad ones come in runs, which is why the newest gets a turn.
 std::deque<Seq>& Dispatcher::probe_queue() {
-  if (untried_.empty()) {
-    // Taking turns, so that a bad message in one queue cannot hide a good one in the other.
-    if (!awaiting_trial_.empty()) returned_.push_back(take_front(awaiting_trial_));
-    return returned_;
-  }
-  // Bad messages come in runs, so the newest is the likeliest to show that the destination works.
-  if (outage_.cause() != Cause::refusing) {
+  if (!awaiting_trial_.empty()) returned_.push_back(take_front(awaiting_trial_));
+  const std::uint64_t turn = probes_sent_++ % 3;
+  if (untried_.empty() || (turn == 0 && !returned_.empty())) return returned_;
+  if (turn == 1) {
     untried_.push_front(untried_.back());
     untried_.pop_back();
   }
@@ -112,7 +110,7 @@ Blame Dispatcher::blame_for(const Receipt& receipt, const Flight& flight, Instan
   const Outcome::Kind kind = receipt.outcome.kind;
   if (kind == Outcome::Kind::unanswered) return judge_silence(receipt, flight, now);
   if (kind == Outcome::Kind::unavailable) {
-    outage_.declare(Cause::refusing, receipt.outcome, last_ticket_, now);
+    outage_.declare(receipt.outcome, last_ticket_, now);
     return Blame::destination;
   }
   suspects_.erase(flight.seq);
@@ -126,7 +124,7 @@ Blame Dispatcher::blame_for(const Receipt& receipt, const Flight& flight, Instan
 Blame Dispatcher::judge_failure(const Receipt& receipt, Seq seq, Instant now) {
   const bool blamed = outage_.blames_message(seq);
   if (outage_.everything_fails()) {
-    outage_.declare(Cause::failing, receipt.outcome, receipt.ticket, now);
+    outage_.declare(receipt.outcome, receipt.ticket, now);
   }
   return blamed ? Blame::message : Blame::unclear;
 }
@@ -142,7 +140,7 @@ Blame Dispatcher::judge_silence(const Receipt& receipt, const Flight& flight, In
   suspicion.needs_trial = suspicion.needs_trial || overtaken || flight.accused;
   silences_in_a_row_ = std::min(silences_in_a_row_ + 1, 2);
   if (!overtaken && (!flight.accused || silences_in_a_row_ > 1)) {
-    outage_.declare(Cause::silent, receipt.outcome, receipt.ticket, now);
+    outage_.declare(receipt.outcome, receipt.ticket, now);
   }
   return Blame::unclear;
 }

@@ -98,6 +98,7 @@ class Dispatcher {
   std::map<std::uint64_t, Flight> flights_;
   std::uint64_t last_ticket_ = 0;
   std::uint64_t highest_answered_ = 0;
+  std::uint64_t probes_sent_ = 0;
   Instant oldest_answered_at_;
   int silences_in_a_row_ = 0;
 

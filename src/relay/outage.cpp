@@ -18,13 +18,12 @@ Outage::Outage(Duration longest_wait, Random::result_type seed)
       backoff_{.first = 100ms, .most = std::clamp<Duration>(longest_wait, 100ms, 5s)},
       random_(seed) {}
 
-void Outage::declare(Cause cause, const Outcome& outcome, std::uint64_t ticket, Instant now) {
+void Outage::declare(const Outcome& outcome, std::uint64_t ticket, Instant now) {
   if (!active()) {
     began_at_ticket_ = ticket;
     probes_ = 0;
     note_probe(now);
   }
-  cause_ = cause;
   reason_ = outcome.reason.empty() ? "no reason given" : storable_error(outcome.reason);
   probe_at_ = std::max(probe_at_, now + std::min(outcome.retry_after, longest_wait_));
 }
@@ -34,7 +33,6 @@ void Outage::note_answer(Outcome::Kind kind, std::uint64_t ticket, Instant now) 
   // An answer to an earlier message may have been on its way before the outage began.
   if (!active() || ticket <= began_at_ticket_) return;
   if (!everything_fails() || kind == Outcome::Kind::unroutable) {
-    cause_ = Cause::none;
     reason_.clear();
   } else if (kind == Outcome::Kind::rejected) {
     probe_at_ = now;

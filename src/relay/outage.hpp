@@ -15,17 +15,10 @@ namespace postrider::detail {
 /// Whether a destination is taking messages and, while it is not, when to probe it.
 class Outage {
  public:
-  enum class Cause : std::uint8_t {
-    none,
-    refusing,  ///< it says so itself
-    silent,    ///< which may also be the fault of the messages that were tried
-    failing,   ///< likewise
-  };
-
   Outage(Duration longest_wait, Random::result_type seed);
 
   /// Starts or prolongs an outage. Only an answer to a ticket above `ticket` ends a new one.
-  void declare(Cause cause, const Outcome& outcome, std::uint64_t ticket, Instant now);
+  void declare(const Outcome& outcome, std::uint64_t ticket, Instant now);
 
   /// Takes any answer that is about the message, and so shows that the destination is there.
   void note_answer(Outcome::Kind kind, std::uint64_t ticket, Instant now);
@@ -36,8 +29,7 @@ class Outage {
 
   void note_probe(Instant now);
 
-  [[nodiscard]] bool active() const { return cause_ != Cause::none; }
-  [[nodiscard]] Cause cause() const { return cause_; }
+  [[nodiscard]] bool active() const { return !reason_.empty(); }
   [[nodiscard]] const std::string& reason() const { return reason_; }
   [[nodiscard]] Instant probe_at() const { return probe_at_; }
 
@@ -45,8 +37,7 @@ class Outage {
   Duration longest_wait_;
   Backoff backoff_;
   Random random_;
-  Cause cause_ = Cause::none;
-  std::string reason_;
+  std::string reason_;  ///< empty while there is no outage
   std::uint64_t began_at_ticket_ = 0;
   int probes_ = 0;
   Instant probe_at_;

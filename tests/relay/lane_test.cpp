@@ -1,0 +1,244 @@
+#include "relay/lane.hpp"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <deque>
+#include <map>
+
+#include "relay/lane_driver.hpp"
+
+namespace postrider::detail {
+namespace {
+
+using namespace std::chrono_literals;
+using Kind = Outcome::Kind;
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+/// A lane on a log that only grows, with no gaps and no parked rows to read back.
+class LaneTest : public testing::Test {
+ protected:
+  void commit(const std::string& key, int count = 1) {
+    for (int added = 0; added < count; ++added) {
+      const Seq seq = ++last_seq_;
+      const Message message{.id = std::to_string(seq),
+                            .key = key.empty() ? std::nullopt : std::optional(key)};
+      unread_.push_back({seq, LogRow::Kind::ready, std::make_shared<Message>(message)});
+    }
+    lane_.wake();
+  }
+
+  /// Lets time pass, and returns the ids of what the lane sent.
+  std::vector<std::string> run(Duration span = 0ms) {
+    std::vector<std::string> sent;
+    for (const Instant end = now_ + span;;) {
+      for (const Parcel& parcel : lane_.take_parcels(100, now_)) {
+        sent.push_back(parcel.message->id);
+        tickets_[parcel.message->id] = parcel.ticket;
+      }
+      const Lane::Action action = lane_.next_action(now_);
+      stopped_ = std::holds_alternative<Lane::Stopped>(action);
+      const auto* wait = std::get_if<Lane::Wait>(&action);
+      if (stopped_ || (wait != nullptr && now_ == end)) return sent;
+      if (wait != nullptr) now_ = std::min(wait->until, end);
+      serve(action);
+    }
+  }
+
+  std::optional<Settlement> answer(const std::string& id, Kind kind, Duration retry_after = 0ms) {
+    return lane_.on_receipt({tickets_.at(id), {kind, "because", retry_after}}, now_);
+  }
+
+  void serve(const Lane::Action& action) {
+    if (const auto* request = std::get_if<LogRequest>(&action)) {
+      LogBatch batch{.cut_short = unread_.size() >= request->budget.rows, .last_drawn = last_seq_};
+      for (; !unread_.empty() && batch.rows.size() < request->budget.rows; unread_.pop_front()) {
+        LogRow& row = batch.rows.emplace_back(unread_.front());
+        if (row.message->key == held_key_ && !parked_.empty()) row = {row.seq, LogRow::Kind::held};
+      }
+      lane_.on_log(batch, now_);
+    } else if (const auto* checkpoint = std::get_if<Checkpoint>(&action)) {
+      ++checkpoints_;
+      saved_ = *checkpoint;
+      for (const Parking& parking : checkpoint->parked) parked_[parking.seq] = parking;
+    } else if (std::holds_alternative<ParkedRequest>(action)) {
+      lane_.on_parked({}, now_);
+    }
+  }
+
+  [[nodiscard]] int attempts_spent() const {
+    int attempts = 0;
+    for (const auto& [seq, parking] : parked_) attempts += parking.attempts;
+    return attempts;
+  }
+
+  Destination destination_{.batch_size = 10, .window = 40};
+  Lane lane_{destination_, {}, 1};
+  Instant now_ = Instant(1h);
+  std::deque<LogRow> unread_;
+  Seq last_seq_ = 0;
+  std::string held_key_ = "busy";
+  std::map<std::string, std::uint64_t> tickets_;
+  std::map<Seq, Parking> parked_;
+  Checkpoint saved_;
+  int checkpoints_ = 0;
+  bool stopped_ = false;
+};
+
+TEST_F(LaneTest, SendsOneMessageOfAKeyAtATimeAndKeylessOnesAtOnce) {
+  commit("a", 2);
+  commit("", 2);
+  EXPECT_THAT(run(), ElementsAre("1", "3", "4"));
+  answer("4", Kind::delivered);
+  EXPECT_THAT(run(1s), IsEmpty());
+  EXPECT_EQ(saved_.position, (Position{4, {{1, 3}}}));
+  answer("1", Kind::delivered);
+  EXPECT_THAT(run(), ElementsAre("2"));
+}
+
+TEST_F(LaneTest, AFailureParksTheWholeKeyInOneCheckpoint) {
+  commit("a", 3);
+  run();
+  EXPECT_EQ(answer("1", Kind::failed)->fate, Settlement::Fate::retrying);
+  run();
+  ASSERT_EQ(saved_.parked.size(), 3);
+  EXPECT_EQ(saved_.position, (Position{3}));
+  EXPECT_EQ(saved_.parked[0].state, ParkedState::retrying);
+  EXPECT_THAT(saved_.parked[0].due_in, testing::AllOf(testing::Ge(1500ms), testing::Le(2s)));
+  EXPECT_EQ(saved_.parked[2].state, ParkedState::blocked);
+}
+
+TEST_F(LaneTest, ARejectedMessageIsDeadAtOnceAndItsKeyMayProceed) {
+  destination_.on_dead = OnDead::proceed;
+  commit("a", 2);
+  run();
+  EXPECT_EQ(answer("1", Kind::rejected)->fate, Settlement::Fate::dead);
+  EXPECT_THAT(run(), ElementsAre("2"));
+}
+
+TEST_F(LaneTest, AnUnroutableMessageIsDroppedOnlyOnRequestAndIsNeverAnOutage) {
+  commit("", 11);
+  run();
+  for (int id = 1; id <= 10; ++id) {
+    EXPECT_EQ(answer(std::to_string(id), Kind::unroutable)->fate, Settlement::Fate::retrying);
+  }
+  EXPECT_EQ(lane_.outage(), "");
+  destination_.unroutable = Unroutable::drop;
+  EXPECT_EQ(answer("11", Kind::unroutable)->fate, Settlement::Fate::dropped);
+}
+
+TEST_F(LaneTest, AnOutageSpendsNothingHoweverLongAndIsProbedSlowly) {
+  for (const Kind kind : {Kind::unavailable, Kind::unanswered}) {
+    commit("", 20);
+    std::size_t sends = 0;
+    for (int second = 0; second < 3600; ++second) {
+      for (const std::string& id : run(1s)) {
+        answer(id, kind);
+        ++sends;
+      }
+    }
+    EXPECT_EQ(attempts_spent(), 0);
+    EXPECT_EQ(saved_.outage, "because");
+    EXPECT_LT(sends, 1100);
+  }
+}
+
+TEST_F(LaneTest, RetryAfterHoldsTheProbeBack) {
+  commit("a");
+  run();
+  answer("1", Kind::unavailable, 20s);
+  EXPECT_THAT(run(19s), IsEmpty());
+  EXPECT_THAT(run(1s), ElementsAre("1"));
+}
+
+TEST_F(LaneTest, WhenEverythingFailsOnlyFiveMessagesPayAndOneSuccessEndsIt) {
+  commit("", 25);
+  for (int second = 0; second < 600; ++second) {
+    for (const std::string& id : run(1s)) answer(id, Kind::failed);
+  }
+  EXPECT_EQ(attempts_spent(), 5);
+  answer(run(5s).front(), Kind::delivered);
+  EXPECT_EQ(run().size(), 19);
+}
+
+TEST_F(LaneTest, AMessageThatMeetsSilenceWhileOthersPassIsTriedAloneAndThenPays) {
+  commit("", 3);
+  run();
+  answer("2", Kind::delivered);
+  EXPECT_FALSE(answer("1", Kind::unanswered));
+  EXPECT_THAT(run(), IsEmpty());
+  answer("3", Kind::delivered);
+  EXPECT_THAT(run(), ElementsAre("1"));
+
+  commit("");
+  EXPECT_THAT(run(), IsEmpty());
+  EXPECT_THAT(run(250ms), ElementsAre("4"));
+  answer("4", Kind::delivered);
+  EXPECT_EQ(answer("1", Kind::unanswered)->fate, Settlement::Fate::retrying);
+  EXPECT_EQ(lane_.outage(), "");
+}
+
+TEST_F(LaneTest, TheSendTimeoutRunsFromWhenAMessageIsTheOldest) {
+  commit("", 2);
+  run(29s);
+  answer("1", Kind::delivered);
+  run(29s);
+  EXPECT_FALSE(lane_.overdue(now_));
+  run(1s);
+  EXPECT_EQ(lane_.overdue(now_), tickets_.at("2"));
+}
+
+TEST_F(LaneTest, ABusyKeyIsParkedSoThatOthersGetTheirTurn) {
+  commit("busy", 1000);
+  commit("other");
+  EXPECT_THAT(run(200ms), ElementsAre("1", "1001"));
+  EXPECT_EQ(parked_.size(), 1000);
+  EXPECT_EQ(lane_.memory().rows, 2);
+}
+
+TEST_F(LaneTest, AnOutageDoesNotCopyABusyKeysBacklog) {
+  commit("busy", 1000);
+  run();
+  answer("1", Kind::unavailable);
+  run(10s);
+  EXPECT_THAT(parked_, IsEmpty());
+  EXPECT_EQ(lane_.memory().rows, 40);
+}
+
+TEST_F(LaneTest, CheckpointsTenTimesASecondUnderLoadAndNeverWhenQuiet) {
+  for (int step = 0; step < 1000; ++step) {
+    commit("");
+    answer(run(1ms).at(0), Kind::delivered);
+  }
+  run(1min);
+  EXPECT_EQ(checkpoints_, 11);
+  EXPECT_TRUE(lane_.idle());
+}
+
+TEST_F(LaneTest, AStopWaitsForAnswersUntilItsDeadlineAndSavesThem) {
+  commit("a", 2);
+  commit("b");
+  run();
+  lane_.stop_by(now_ + 5s);
+  answer("1", Kind::delivered);
+  EXPECT_THAT(run(4s), IsEmpty());
+  EXPECT_FALSE(stopped_);
+  run(1s);
+  EXPECT_TRUE(stopped_);
+  EXPECT_EQ(saved_.position, (Position{3, {{2, 3}}}));
+}
+
+TEST(RightfulRelay, SpreadsLanesEvenlyWhateverOrderTheCandidatesComeIn) {
+  std::map<std::string, int> lanes_by_relay;
+  for (int lane = 0; lane < 7; ++lane) {
+    const std::string relay = rightful_relay({{"b", "c", "a"}, 4'294'967'294}, lane);
+    EXPECT_EQ(relay, rightful_relay({{"a", "b", "c"}, 4'294'967'294}, lane));
+    ++lanes_by_relay[relay];
+  }
+  using testing::Pair;
+  EXPECT_THAT(lanes_by_relay, ElementsAre(Pair("a", 2), Pair("b", 2), Pair("c", 3)));
+}
+
+}  // namespace
+}  // namespace postrider::detail

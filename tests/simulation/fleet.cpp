@@ -1,0 +1,105 @@
+#include "simulation/fleet.hpp"
+
+#include <optional>
+#include <utility>
+
+namespace postrider::simulation {
+
+struct Fleet::Thread {
+  std::optional<FaultyLink> link;
+  std::optional<detail::LaneDriver> driver;
+  Instant wakes_at = Instant::max();
+  bool in_step = false;
+  bool ended = false;
+};
+
+Fleet::Fleet(Timeline& time, Ledger& ledger, detail::RelayStore& store, ModelBroker& broker,
+             const Destination& destination, FaultyLink::Odds odds)
+    : time_(time),
+      ledger_(ledger),
+      store_(store),
+      broker_(broker),
+      destination_(destination),
+      odds_(odds) {}
+
+void Fleet::start_relay() {
+  const std::string relay = "relay " + std::to_string(++relays_started_);
+  const auto freeze = [this] {
+    if (frozen_ > 1) return;
+    ++frozen_;
+    time_.run_for(time_.up_to(time_.one_in(2) ? 20ms : 2 * destination_.lease));
+    --frozen_;
+  };
+  for (int lane = 0; lane < destination_.lanes; ++lane) {
+    const auto thread = relays_[relay].emplace_back(std::make_shared<Thread>());
+    detail::LaneSetup setup{.destination = destination_,
+                            .lane = lane,
+                            .relay = relay,
+                            .shutdown_grace = 300ms,
+                            .seed = static_cast<unsigned>(time_.between(1, 1'000'000))};
+    setup.destination.endpoint = broker_.endpoint([this, weak = std::weak_ptr(thread)] {
+      if (const auto alive = weak.lock()) schedule(alive, time_.now());
+    });
+    thread->driver.emplace(thread->link.emplace(time_, store_, odds_, freeze), std::move(setup));
+    schedule(thread, time_.now());
+  }
+}
+
+void Fleet::schedule(const std::shared_ptr<Thread>& thread, Instant when) {
+  // Each step takes a moment, so that a lane which never rests shows as too many events.
+  when = std::max(when, time_.now() + 200us);
+  if (when >= thread->wakes_at) return;
+  thread->wakes_at = when;
+  time_.after(when - time_.now(), [this, thread, when] {
+    if (thread->wakes_at == when) step(thread);
+  });
+}
+
+void Fleet::step(const std::shared_ptr<Thread>& thread) {
+  thread->wakes_at = Instant::max();
+  if (thread->ended || thread->in_step) return;
+  thread->in_step = true;
+  const std::optional<Instant> next = thread->driver->step(time_.now());
+  thread->in_step = false;
+
+  ledger_.require(thread->driver->memory().rows <= destination_.window,
+                  "a lane outgrew its window");
+  const LaneHealth health = thread->driver->reporter().snapshot().health;
+  if (health.state == LaneHealth::State::database_down) {
+    ledger_.require(health.reason == "the connection was lost", "a lane threw", health.reason);
+  }
+  if (!next) thread->ended = true;
+  if (next) schedule(thread, thread->driver->mailbox().has_mail() ? time_.now() : *next);
+}
+
+Fleet::Threads Fleet::replace_one() {
+  if (relays_.empty()) return {};
+  time_.after(time_.up_to(2s), [this] { start_relay(); });
+  return std::move(relays_.extract(std::string(time_.any_of(relays_).first)).mapped());
+}
+
+void Fleet::kill_one() {
+  for (const auto& thread : replace_one()) thread->ended = true;
+}
+
+void Fleet::stop_one() {
+  for (const auto& thread : replace_one()) {
+    thread->driver->mailbox().ask_to_stop();
+    schedule(thread, time_.now());
+  }
+}
+
+void Fleet::restart_all() {
+  while (!relays_.empty()) stop_one();
+}
+
+void Fleet::wake() {
+  for (const auto& [relay, threads] : relays_) {
+    for (const auto& thread : threads) {
+      thread->driver->mailbox().wake();
+      schedule(thread, time_.now());
+    }
+  }
+}
+
+}  // namespace postrider::simulation

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "relay/lane_driver.hpp"
+#include "simulation/faulty_link.hpp"
+#include "simulation/ledger.hpp"
+#include "simulation/model_broker.hpp"
+#include "simulation/timeline.hpp"
+
+namespace postrider::simulation {
+
+/// The relays of a run: the product's own lane drivers, stepped by the timeline and not by threads.
+class Fleet {
+ public:
+  Fleet(Timeline& time, Ledger& ledger, detail::RelayStore& store, ModelBroker& broker,
+        const Destination& destination, FaultyLink::Odds odds);
+
+  void start_relay();
+  /// Each relay that these end is replaced a little later.
+  void kill_one();
+  void stop_one();
+  void restart_all();
+
+  void wake();
+  void stop_faults() { odds_ = {}; }
+
+ private:
+  struct Thread;
+  using Threads = std::vector<std::shared_ptr<Thread>>;
+
+  void schedule(const std::shared_ptr<Thread>& thread, Instant when);
+  void step(const std::shared_ptr<Thread>& thread);
+  Threads replace_one();
+
+  Timeline& time_;
+  Ledger& ledger_;
+  detail::RelayStore& store_;
+  ModelBroker& broker_;
+  const Destination& destination_;
+  FaultyLink::Odds odds_;
+  std::map<std::string, Threads> relays_;
+  int relays_started_ = 0;
+  int frozen_ = 0;
+};
+
+}  // namespace postrider::simulation

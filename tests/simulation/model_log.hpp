@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/relay_store.hpp"
+#include "simulation/ledger.hpp"
+#include "simulation/timeline.hpp"
+
+namespace postrider::simulation {
+
+using detail::Seq;
+
+/// The outbox table as PostgreSQL keeps it: numbers are drawn at once, and rows appear at commit.
+class ModelLog {
+ public:
+  struct StoredRow {
+    std::shared_ptr<const Message> message{};
+    Instant not_before{};
+  };
+
+  explicit ModelLog(Ledger& ledger) : ledger_(ledger) {}
+
+  std::uint64_t begin();
+  [[nodiscard]] bool is_open(std::uint64_t transaction) const {
+    return open_.contains(transaction);
+  }
+  /// False, and nothing happens, if another transaction has the row of the message's key locked.
+  bool enqueue(std::uint64_t transaction, StoredRow row, bool shows_id);
+  void roll_back_to_savepoint(std::uint64_t transaction);
+  void prepare(std::uint64_t transaction);
+  void commit(std::uint64_t transaction);
+  void roll_back(std::uint64_t transaction) { open_.erase(transaction); }
+
+  /// Ends all but prepared transactions, and forgets the numbers above those that reached the disk.
+  void crash(Seq durable_high);
+  void prune_through(Seq seq);
+
+  [[nodiscard]] const std::map<Seq, StoredRow>& rows() const { return rows_; }
+  [[nodiscard]] Seq last_drawn() const { return last_drawn_; }
+  [[nodiscard]] Seq pruned_through() const { return pruned_through_; }
+  [[nodiscard]] std::vector<detail::Writer> writers() const;
+  /// Whether any open transaction could still commit a number up to `seq`.
+  [[nodiscard]] bool may_fill_through(Seq seq) const;
+
+ private:
+  struct Open {
+    std::map<Seq, StoredRow> rows{};
+    std::set<std::string> locked_keys{};
+    bool has_drawn = false;
+    bool shows_id = false;
+    bool prepared = false;
+  };
+
+  Ledger& ledger_;
+  std::map<Seq, StoredRow> rows_;
+  std::map<std::uint64_t, Open> open_;
+  std::uint64_t last_transaction_ = 0;
+  Seq last_drawn_ = 0;
+  Seq pruned_through_ = 0;
+};
+
+}  // namespace postrider::simulation

@@ -1,0 +1,53 @@
+#include "simulation/writers.hpp"
+
+#include <memory>
+#include <string>
+
+namespace postrider::simulation {
+
+void Writers::start_transaction() {
+  const std::uint64_t transaction = log_.begin();
+  const Duration length = time_.up_to(time_.one_in(5) ? longest_transaction / 2 : 30ms);
+  const auto while_open = [&](Duration delay, std::function<void()> action) {
+    time_.after(delay, [this, transaction, action = std::move(action)] {
+      if (log_.is_open(transaction)) action();
+    });
+  };
+
+  for (int count = time_.between(1, time_.one_in(8) ? 30 : 3); count > 0; --count) {
+    while_open(time_.one_in(2) ? 0ms : time_.up_to(length), [=, this] { enqueue(transaction); });
+  }
+  if (time_.one_in(8)) {
+    while_open(time_.up_to(length), [=, this] { log_.roll_back_to_savepoint(transaction); });
+  }
+  const bool two_phase = time_.one_in(8);
+  if (two_phase) while_open(length, [=, this] { log_.prepare(transaction); });
+  while_open(length + (two_phase ? time_.up_to(longest_transaction / 2) : 0ms),
+             [=, this] { end(transaction); });
+}
+
+void Writers::enqueue(std::uint64_t transaction) {
+  Fact fact{.wanted = !time_.one_in(8), .delayed = time_.one_in(habits_.one_delayed_in)};
+  fact.message.id = "message " + std::to_string(++messages_);
+  fact.message.type = fact.wanted ? "OrderPlaced" : "Unwanted";
+  fact.message.payload.assign(static_cast<std::size_t>(time_.one_in(20) ? 900 : 20), 'x');
+  if (!time_.one_in(6)) {
+    fact.message.key =
+        "key " + std::to_string(time_.one_in(3) ? 1 : time_.between(1, habits_.keys));
+  }
+  if (time_.one_in(habits_.one_flawed_in)) fact.flaw = static_cast<Flaw>(time_.between(1, 6));
+
+  const Instant not_before = fact.delayed ? time_.now() + time_.up_to(3s) : Instant();
+  if (log_.enqueue(transaction, {std::make_shared<Message>(fact.message), not_before},
+                   !time_.one_in(6))) {
+    ledger_.add(std::move(fact));
+  }
+}
+
+void Writers::end(std::uint64_t transaction) {
+  if (time_.one_in(5)) return log_.roll_back(transaction);
+  log_.commit(transaction);
+  on_commit_();
+}
+
+}  // namespace postrider::simulation

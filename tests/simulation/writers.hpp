@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "simulation/ledger.hpp"
+#include "simulation/model_log.hpp"
+#include "simulation/timeline.hpp"
+
+namespace postrider::simulation {
+
+/// An application whose transactions overlap, commit late, roll back and are prepared.
+class Writers {
+ public:
+  struct Habits {
+    int keys = 1;
+    int one_flawed_in = 0;
+    int one_delayed_in = 0;
+  };
+  static constexpr Duration longest_transaction = 7s;
+
+  Writers(Timeline& time, Ledger& ledger, ModelLog& log, Habits habits,
+          std::function<void()> on_commit)
+      : time_(time),
+        ledger_(ledger),
+        log_(log),
+        habits_(habits),
+        on_commit_(std::move(on_commit)) {}
+
+  void start_transaction();
+
+ private:
+  void enqueue(std::uint64_t transaction);
+  void end(std::uint64_t transaction);
+
+  Timeline& time_;
+  Ledger& ledger_;
+  ModelLog& log_;
+  Habits habits_;
+  std::function<void()> on_commit_;
+  int messages_ = 0;
+};
+
+}  // namespace postrider::simulation
