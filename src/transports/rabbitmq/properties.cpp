@@ -1,0 +1,141 @@
+#include "transports/rabbitmq/properties.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <span>
+
+#include <postrider/errors.hpp>
+
+#include "core/wire.hpp"
+
+namespace postrider::rabbitmq {
+namespace {
+
+namespace wire = detail::wire;
+
+/// A part of a message for which AMQP has a property.
+struct Field {
+  const char* header;
+  const char* description;
+  amqp_flags_t flag;
+  amqp_bytes_t amqp_basic_properties_t::* property;
+};
+constexpr std::array<Field, 3> fields{{
+    {wire::id, "the id", AMQP_BASIC_MESSAGE_ID_FLAG, &amqp_basic_properties_t::message_id},
+    {wire::type, "the type", AMQP_BASIC_TYPE_FLAG, &amqp_basic_properties_t::type},
+    {wire::content_type, "the content type", AMQP_BASIC_CONTENT_TYPE_FLAG,
+     &amqp_basic_properties_t::content_type},
+}};
+
+/// The broker routes by the first two and writes the others, so a message's own headers of these
+/// names travel under another.
+struct Alias {
+  std::string_view own;
+  std::string_view on_wire;
+};
+constexpr std::array<Alias, 4> aliases{{
+    {"CC", "postrider-header-CC"},
+    {"BCC", "postrider-header-BCC"},
+    {"x-delivery-count", "postrider-header-x-delivery-count"},
+    {"x-acquired-count", "postrider-header-x-acquired-count"},
+}};
+
+constexpr std::uint64_t last_second = 253'402'300'799;  // of the year 9999
+
+std::optional<std::string> as_text(const amqp_field_value_t& field) {
+  const auto& value = field.value;
+  switch (field.kind) {
+    case AMQP_FIELD_KIND_UTF8:
+    case AMQP_FIELD_KIND_BYTES:
+      return std::string(view(value.bytes));
+    case AMQP_FIELD_KIND_BOOLEAN:
+      return fmt::to_string(value.boolean != 0);
+    case AMQP_FIELD_KIND_I8:
+      return std::to_string(value.i8);
+    case AMQP_FIELD_KIND_U8:
+      return std::to_string(value.u8);
+    case AMQP_FIELD_KIND_I16:
+      return std::to_string(value.i16);
+    case AMQP_FIELD_KIND_U16:
+      return std::to_string(value.u16);
+    case AMQP_FIELD_KIND_I32:
+      return std::to_string(value.i32);
+    case AMQP_FIELD_KIND_U32:
+      return std::to_string(value.u32);
+    case AMQP_FIELD_KIND_I64:
+      return std::to_string(value.i64);
+    case AMQP_FIELD_KIND_U64:
+    case AMQP_FIELD_KIND_TIMESTAMP:
+      return std::to_string(value.u64);
+    case AMQP_FIELD_KIND_F32:
+      return fmt::to_string(value.f32);
+    case AMQP_FIELD_KIND_F64:
+      return fmt::to_string(value.f64);
+    default:
+      return std::nullopt;
+  }
+}
+
+void read_table(const amqp_table_t& table, Headers& headers) {
+  for (const auto& entry : std::span(table.entries, static_cast<std::size_t>(table.num_entries))) {
+    std::string_view name = view(entry.key);
+    if (std::ranges::count(aliases, name, &Alias::own) != 0) continue;
+    const auto* const alias = std::ranges::find(aliases, name, &Alias::on_wire);
+    if (alias != aliases.end()) name = alias->own;
+    if (auto text = as_text(entry.value)) headers.emplace(name, std::move(*text));
+  }
+}
+
+}  // namespace
+
+amqp_bytes_t short_string(const char* what, std::string_view text) {
+  if (text.size() > short_string_bytes) {
+    throw InvalidMessage(fmt::format("{} has {} bytes, and RabbitMQ takes {}", what, text.size(),
+                                     short_string_bytes));
+  }
+  return bytes(text);
+}
+
+Properties::Properties(const Message& message) : headers_(wire::to_headers(message)) {
+  for (const auto& [name, value] : headers_) {
+    const std::string_view own = name;
+    if (const auto* field = std::ranges::find(fields, own, &Field::header); field != fields.end()) {
+      properties_._flags |= field->flag;
+      properties_.*field->property = short_string(field->description, value);
+    } else {
+      short_string("a header's name", own);
+      const auto* const alias = std::ranges::find(aliases, own, &Alias::own);
+      table_.add_text(alias == aliases.end() ? own : alias->on_wire, value);
+    }
+  }
+  properties_._flags |= AMQP_BASIC_HEADERS_FLAG | AMQP_BASIC_DELIVERY_MODE_FLAG;
+  properties_.headers = table_.get();
+  properties_.delivery_mode = AMQP_DELIVERY_PERSISTENT;
+
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(message.occurred_at);
+  if (seconds.time_since_epoch().count() >= 0) {
+    properties_._flags |= AMQP_BASIC_TIMESTAMP_FLAG;
+    properties_.timestamp = static_cast<std::uint64_t>(seconds.time_since_epoch().count());
+  }
+}
+
+Headers read_properties(const amqp_basic_properties_t& properties) {
+  const auto has = [&](amqp_flags_t flag) { return (properties._flags & flag) != 0; };
+  Headers headers;
+  for (const Field& field : fields) {
+    if (has(field.flag)) headers.emplace(field.header, view(properties.*field.property));
+  }
+  if (has(AMQP_BASIC_HEADERS_FLAG)) read_table(properties.headers, headers);
+  // The header has microseconds, and the property only seconds.
+  if (!headers.contains(wire::occurred_at) && has(AMQP_BASIC_TIMESTAMP_FLAG) &&
+      properties.timestamp <= last_second) {
+    headers.emplace(wire::occurred_at,
+                    format_time(Time(std::chrono::seconds(properties.timestamp))));
+  }
+  return headers;
+}
+
+}  // namespace postrider::rabbitmq

@@ -1,0 +1,186 @@
+#include <mutex>
+#include <utility>
+
+#include <postrider/errors.hpp>
+#include <postrider/rabbitmq.hpp>
+
+#include "transports/rabbitmq/connection.hpp"
+#include "transports/rabbitmq/pipeline.hpp"
+#include "transports/rabbitmq/properties.hpp"
+#include "transports/rabbitmq/topology.hpp"
+
+namespace postrider::rabbitmq {
+namespace {
+
+using Kind = Outcome::Kind;
+
+/// Gathered for one write. It is also how long the thread goes without reading confirms.
+constexpr std::size_t burst_bytes = std::size_t{64} * 1024;
+
+class Publisher final : public Transport {
+ public:
+  Publisher(SendSettings settings, TransportContext context)
+      : settings_(std::move(settings)),
+        context_(std::move(context)),
+        thread_(start_io_thread(waiter_, [this] { work(); })) {}
+
+  void send(std::vector<Parcel> parcels) override {
+    const std::scoped_lock lock(mutex_);
+    if (handed_over_.empty()) waiter_.wake();
+    for (Parcel& parcel : parcels) handed_over_.push_back(std::move(parcel));
+  }
+
+  [[nodiscard]] std::size_t capacity() const override { return Pipeline::capacity; }
+
+ private:
+  void work() {
+    while (!waiter_.stopped()) {
+      try {
+        step();
+      } catch (const std::exception& failure) {
+        disconnect(Kind::unanswered, failure);
+      }
+    }
+    if (connection_) connection_->close();
+  }
+
+  void step() {
+    if (connection_) read_answers();
+    take_parcels();
+    // Connecting uses up wake-ups, so the step starts over.
+    if (!connection_ && pipeline_.has_waiting()) return connect();
+    if (connection_ && connection_->blocked()) {
+      pipeline_.blocked(
+          outcome(Kind::unavailable, "publishing is blocked: " + *connection_->blocked()));
+    }
+    report();
+    if (!connection_) {
+      if (!waiter_.stopped()) waiter_.wait(-1, 0, Clock::time_point::max());
+      return;
+    }
+    if (connection_->flush()) gather_burst();
+    report();
+    const bool can_go_on = connection_->flush() && pipeline_.next() != nullptr;
+    if (!can_go_on && !waiter_.stopped()) connection_->wait();
+  }
+
+  void take_parcels() {
+    std::unique_lock lock(mutex_);
+    std::vector<Parcel> parcels = std::exchange(handed_over_, {});
+    lock.unlock();
+    for (Parcel& parcel : parcels) address(std::move(parcel));
+  }
+
+  void address(Parcel parcel) {
+    auto exchange = settings_.exchange.render(*parcel.message, context_.source);
+    auto routing_key = settings_.routing_key.render(*parcel.message, context_.source);
+    for (auto* const route : {&exchange, &routing_key}) {
+      if (auto* const lacking = std::get_if<Outcome>(route)) {
+        return pipeline_.answer(parcel, std::move(*lacking));
+      }
+    }
+    // The empty name is the default exchange, through which a message could reach any queue.
+    if (!settings_.fixed_exchange && std::get<std::string>(exchange).empty()) {
+      return pipeline_.answer(parcel, {Kind::rejected, "the route gives an empty exchange name"});
+    }
+    pipeline_.add({std::move(parcel), std::get<std::string>(std::move(exchange)),
+                   std::get<std::string>(std::move(routing_key))});
+  }
+
+  void connect() {
+    connection_.emplace(settings_.broker, waiter_);
+    if (settings_.fixed_exchange) {
+      declare_exchange_if_absent(*connection_, *settings_.fixed_exchange);
+    }
+    select_confirms(*connection_);
+  }
+
+  void gather_burst() {
+    FrameWriter& output = connection_->output();
+    while (output.unsent().size() < burst_bytes) {
+      const Addressed* const next = pipeline_.next();
+      if (next == nullptr) return;
+      try {
+        const Message& message = *next->parcel.message;
+        output.publish(next->exchange, next->routing_key, Properties(message).get(),
+                       message.payload);
+        pipeline_.published();
+      } catch (const InvalidMessage& invalid) {
+        pipeline_.refuse_next({Kind::rejected, invalid.what()});
+      }
+    }
+  }
+
+  void read_answers() {
+    try {
+      while (const std::optional<Incoming> incoming = connection_->next()) take(*incoming);
+    } catch (const ChannelClosed& closed) {
+      const std::optional<Kind> charge = charge_for(closed);
+      if (!charge) return disconnect(Kind::unavailable, closed);
+      pipeline_.channel_closed(outcome(*charge, closed.what()));
+      report();
+      connection_->open_channel();
+      select_confirms(*connection_);
+    }
+  }
+
+  void take(const Incoming& incoming) {
+    if (incoming.id == AMQP_BASIC_ACK_METHOD) {
+      const auto& ack = incoming.as<amqp_basic_ack_t>();
+      pipeline_.acknowledged(ack.delivery_tag, ack.multiple != 0);
+    } else if (incoming.id == AMQP_BASIC_NACK_METHOD) {
+      const auto& nack = incoming.as<amqp_basic_nack_t>();
+      pipeline_.refused(nack.delivery_tag, nack.multiple != 0);
+    } else if (incoming.id == AMQP_BASIC_RETURN_METHOD) {
+      pipeline_.returned(incoming.message.id);
+    }
+  }
+
+  /// What the message that closed the channel has earned; nothing if any other would have too.
+  [[nodiscard]] std::optional<Kind> charge_for(const ChannelClosed& closed) const {
+    if (closed.code == AMQP_PRECONDITION_FAILED || closed.code == AMQP_CONTENT_TOO_LARGE) {
+      return Kind::rejected;
+    }
+    if (closed.code != AMQP_NOT_FOUND && closed.code != AMQP_ACCESS_REFUSED) return std::nullopt;
+    const bool about_topic =
+        std::string_view(closed.what()).find("access to topic '") != std::string_view::npos;
+    const bool same_for_all =
+        settings_.fixed_exchange && (!about_topic || settings_.routing_key.is_constant());
+    return same_for_all ? std::nullopt : std::optional(Kind::failed);
+  }
+
+  void disconnect(Kind for_in_flight, const std::exception& cause) {
+    connection_.reset();
+    take_parcels();  // or each `send` of one burst would cost a connection of its own
+    pipeline_.connection_lost(outcome(for_in_flight, cause.what()),
+                              outcome(Kind::unavailable, cause.what()));
+  }
+
+  [[nodiscard]] Outcome outcome(Kind kind, std::string_view failure) const {
+    return {kind, describe(settings_.broker, failure)};
+  }
+
+  void report() {
+    std::vector<Receipt> receipts = pipeline_.take_receipts();
+    if (!receipts.empty() && !waiter_.stopped()) context_.report(std::move(receipts));
+  }
+
+  const SendSettings settings_;
+  const TransportContext context_;
+  Waiter waiter_;
+  std::mutex mutex_;
+  std::vector<Parcel> handed_over_;  ///< under the mutex; the two below are the thread's alone
+  Pipeline pipeline_;
+  std::optional<Connection> connection_;
+  std::jthread thread_;
+};
+
+}  // namespace
+
+Endpoint endpoint(const std::string& url) {
+  return {"amqp", [settings = SendSettings::parse(url)](TransportContext context) {
+            return std::make_unique<Publisher>(settings, std::move(context));
+          }};
+}
+
+}  // namespace postrider::rabbitmq

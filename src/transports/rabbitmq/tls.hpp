@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+struct ssl_ctx_st;
+struct ssl_st;
+
+namespace postrider::rabbitmq {
+
+/// Paths of PEM files; empty for none.
+struct TlsFiles {
+  std::string cacert{};  ///< trusted in place of the system's authorities
+  std::string cert{};
+  std::string key{};
+
+  bool operator==(const TlsFiles&) const = default;
+};
+
+struct TlsFree {
+  void operator()(ssl_ctx_st* context) const;
+  void operator()(ssl_st* session) const;
+};
+using TlsContext = std::unique_ptr<ssl_ctx_st, TlsFree>;
+using TlsSession = std::unique_ptr<ssl_st, TlsFree>;
+
+/// Reads the files. Throws ConfigError.
+TlsContext make_tls_context(const TlsFiles& files);
+
+/// A client on `socket` that accepts only a trusted certificate for `host`. It reads the files
+/// anew, so that a reconnect picks up renewed ones.
+TlsSession make_tls_session(const TlsFiles& files, const std::string& host, int socket);
+
+/// Why the last call on this thread failed.
+std::string tls_failure(const ssl_st* session);
+
+}  // namespace postrider::rabbitmq

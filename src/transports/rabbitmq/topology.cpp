@@ -1,0 +1,50 @@
+#include "transports/rabbitmq/topology.hpp"
+
+namespace postrider::rabbitmq {
+namespace {
+
+template <class Declare>
+void declare_if_absent(Connection& connection, amqp_method_number_t request, Declare declare,
+                       amqp_method_number_t reply) {
+  try {
+    declare.passive = 1;
+    connection.call(request, &declare, reply);
+  } catch (const ChannelClosed& closed) {
+    if (closed.code != AMQP_NOT_FOUND) throw;
+    connection.open_channel();
+    declare.passive = 0;
+    declare.durable = 1;
+    connection.call(request, &declare, reply);
+  }
+}
+
+}  // namespace
+
+void declare_exchange_if_absent(Connection& connection, std::string_view name) {
+  if (name.empty()) return;
+  amqp_exchange_declare_t declare{};
+  declare.exchange = bytes(name);
+  declare.type = bytes("topic");
+  declare_if_absent(connection, AMQP_EXCHANGE_DECLARE_METHOD, declare,
+                    AMQP_EXCHANGE_DECLARE_OK_METHOD);
+}
+
+void declare_queue_if_absent(Connection& connection, std::string_view name, Table arguments) {
+  amqp_queue_declare_t declare{};
+  declare.queue = bytes(name);
+  declare.arguments = arguments.get();
+  declare_if_absent(connection, AMQP_QUEUE_DECLARE_METHOD, declare, AMQP_QUEUE_DECLARE_OK_METHOD);
+}
+
+void bind_queue(Connection& connection, std::string_view queue, std::string_view exchange,
+                std::string_view binding) {
+  const amqp_queue_bind_t bind{0, bytes(queue), bytes(exchange), bytes(binding), 0, {}};
+  connection.call(AMQP_QUEUE_BIND_METHOD, &bind, AMQP_QUEUE_BIND_OK_METHOD);
+}
+
+void select_confirms(Connection& connection) {
+  const amqp_confirm_select_t select{};
+  connection.call(AMQP_CONFIRM_SELECT_METHOD, &select, AMQP_CONFIRM_SELECT_OK_METHOD);
+}
+
+}  // namespace postrider::rabbitmq

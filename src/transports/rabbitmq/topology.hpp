@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string_view>
+
+#include "transports/rabbitmq/connection.hpp"
+
+// Declaring only what is absent needs no `configure` permission for what an operator has made, and
+// accepts it with whatever type and arguments it has.
+namespace postrider::rabbitmq {
+
+/// A durable topic exchange. The empty name is the broker's default exchange, which always exists.
+void declare_exchange_if_absent(Connection& connection, std::string_view name);
+
+/// A durable queue.
+void declare_queue_if_absent(Connection& connection, std::string_view name, Table arguments);
+
+void bind_queue(Connection& connection, std::string_view queue, std::string_view exchange,
+                std::string_view binding);
+
+/// Has the broker confirm each publish on the channel, numbering them from 1.
+void select_confirms(Connection& connection);
+
+}  // namespace postrider::rabbitmq

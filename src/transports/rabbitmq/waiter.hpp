@@ -1,0 +1,52 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <stop_token>
+#include <thread>
+
+namespace postrider::rabbitmq {
+
+using Clock = std::chrono::steady_clock;
+
+/// Owns a file descriptor.
+class Descriptor {
+ public:
+  /// Throws Broken, with `errno`, for -1.
+  explicit Descriptor(int number);
+  Descriptor(Descriptor&& other) noexcept;
+  Descriptor& operator=(Descriptor&&) = delete;
+  ~Descriptor();
+
+  [[nodiscard]] int get() const { return number_; }
+
+ private:
+  int number_;
+};
+
+/// The one place where an I/O thread sleeps, so that other threads can always wake or stop it.
+class Waiter {
+ public:
+  Waiter();
+
+  /// Ends the current wait, or the next. Thread-safe, as are the two below.
+  void wake() const;
+  void stop();
+  [[nodiscard]] bool stopped() const { return stop_.stop_requested(); }
+  [[nodiscard]] std::stop_token stop_token() const { return stop_.get_token(); }
+
+  /// Waits for poll's `events` on `socket` (-1 for none), and says whether they came.
+  bool wait(int socket, short events, Clock::time_point deadline) const;
+
+  /// Throws Broken once stopped, or past `deadline`.
+  void require_time(Clock::time_point deadline) const;
+
+ private:
+  Descriptor bell_;
+  std::stop_source stop_;
+};
+
+/// Runs `work` on a thread that `waiter` stops, and on which a write raises no SIGPIPE.
+std::jthread start_io_thread(Waiter& waiter, std::function<void()> work);
+
+}  // namespace postrider::rabbitmq
