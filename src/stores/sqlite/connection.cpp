@@ -145,7 +145,7 @@ void Connection::copy_wal_back() {
       lock_holder_ = std::make_unique<Connection>(path_, IfMissing::refuse, wal_lock_patience);
     }
     lock_holder_->run_script("BEGIN IMMEDIATE");
-    sqlite3_wal_checkpoint_v2(handle(), "main", SQLITE_CHECKPOINT_PASSIVE, nullptr, nullptr);
+    sqlite3_wal_checkpoint_v2(handle(), nullptr, SQLITE_CHECKPOINT_PASSIVE, nullptr, nullptr);
     if (!lock_holder_->reusable()) lock_holder_.reset();
   } catch (const std::exception&) {
     // The commit stands, and the next one tries again.

@@ -102,10 +102,11 @@ void store_position(Executor& db, const std::string& destination, int lane,
 
 detail::Seq checked_last_seq(Executor& db, detail::Seq passed) {
   Statement marks = db.query(sql::log_marks);
-  if (!marks.next() || marks.integer(1) > marks.integer(0)) {
+  if (!marks.next() || marks.integer(1) == 0) {
     throw IntegrityError(
-        "postrider_messages has a row above postrider_log.last_seq, so its triggers were dropped "
-        "or disabled and messages could be skipped. Restore them from: postrider migrate --print");
+        "the triggers of postrider_messages were dropped or disabled, so messages could be "
+        "skipped. Restore them (postrider migrate --print has their SQL), and raise "
+        "postrider_log.last_seq to the highest seq");
   }
   if (passed > marks.integer(0)) {
     throw IntegrityError(

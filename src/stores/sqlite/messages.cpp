@@ -61,13 +61,13 @@ Value time_value(std::optional<Time> time) {
 
 void insert_draft(Executor& db, const Draft& draft) {
   const EnqueueOptions& options = draft.options;
-  db.change(sql::enqueue,
-            {options.id, draft.type, options.schema_version, options.key, options.content_type,
-             options.trace.traceparent, options.trace.tracestate, headers_value(options.headers),
-             draft.binary ? Value() : Value(draft.payload),
-             draft.binary ? Value(Blob{draft.payload}) : Value(), time_value(options.not_before),
-             options.delay ? Value(options.delay->count()) : Value(),
-             time_value(options.occurred_at)});
+  db.change(
+      sql::enqueue,
+      {options.id, draft.type, options.schema_version, options.key, options.content_type,
+       options.trace.traceparent, options.trace.tracestate, headers_value(options.headers),
+       draft.binary ? Value() : Value(draft.payload),
+       draft.binary ? Value(Blob{draft.payload}) : Value(), time_value(options.not_before),
+       options.delay ? Value(options.delay->count()) : Value(), time_value(options.occurred_at)});
 }
 
 bool insert_claim(Executor& db, std::string_view consumer, std::string_view message_id) {

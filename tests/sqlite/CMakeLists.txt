@@ -1,0 +1,1 @@
+postrider_tests(sqlite test_databases)

@@ -1,0 +1,1 @@
+postrider_tests(stores test_databases)

@@ -1,0 +1,301 @@
+// Destinations' records, leases, and reading the log.
+#include <array>
+#include <atomic>
+
+#include "stores/store_test.hpp"
+
+namespace postrider::test {
+namespace {
+
+using detail::RecordMode;
+using detail::WantedDestination;
+using testing::UnorderedElementsAre;
+
+// The SHA-256 of these keys starts with ca978112, 3e23e816, 2e7d2c03 and 4a99557e.
+const std::vector<Key> hashed_keys{"a", "b", "c", "é"};
+constexpr std::array<std::int64_t, 4> key_hashes{0xca978112, 0x3e23e816, 0x2e7d2c03, 0x4a99557e};
+
+DestinationRecord with_lanes(int lanes) { return {"events", "amqp", {}, lanes}; }
+
+STORE_SUITE(Records, StoreTest);
+
+TEST_P(Records, AreAddedOnceByRacingRelays) {
+  const DestinationRecord typed{"events", "amqp", {"B\"{,}\\", "a*", "é"}, 2};
+  race(6, [&](int) { relay.record(std::array{WantedDestination{typed}}, RecordMode::new_only); });
+  EXPECT_EQ(count("destinations"), 1);
+  EXPECT_EQ(relay.acquire(claim(typed, 1)).value().position, Position());
+}
+
+TEST_P(Records, RefuseARelayThatDisagrees) {
+  record(events);
+  for (const auto& [other, difference] :
+       {std::pair{DestinationRecord{"events", "stdout"}, "scheme"},
+        std::pair{DestinationRecord{"events", "amqp", {"A"}}, "types"},
+        std::pair{with_lanes(2), "lanes"}}) {
+    const std::array wanted{WantedDestination{{"new", "amqp"}, Start::now},
+                            WantedDestination{other}};
+    EXPECT_THAT([&] { relay.record(wanted, RecordMode::new_only); },
+                ThrowsMessage<ConfigError>(HasSubstr(difference)));
+    EXPECT_THAT([&] { relay.acquire(claim(wanted[1].record)); },
+                ThrowsMessage<ConfigError>(HasSubstr(difference)));
+  }
+  EXPECT_EQ(count("destinations"), 1);
+  EXPECT_THROW(relay.acquire(claim({"unknown", "amqp"})), ConfigError);
+}
+
+TEST_P(Records, NeedAStartToJoinOthers) {
+  record(events);
+  const std::array wanted{WantedDestination{{"audit", "amqp"}}};
+  EXPECT_THAT([&] { relay.record(wanted, RecordMode::new_only); },
+              ThrowsMessage<ConfigError>(HasSubstr("start")));
+}
+
+TEST_P(Records, StartAtTheOldestMessageOrAfterAllThatHaveCommitted) {
+  const DestinationRecord late{"late", "amqp", {}, 2};
+  enqueue_keys({"a", "b"});
+  record(events, Start::oldest);
+  record(late, Start::now);
+  enqueue_keys({"c"});
+  EXPECT_EQ(relay.acquire(claim()).value().position, Position());
+  EXPECT_EQ(relay.acquire(claim(late, 0)).value().position, Position{2});
+  EXPECT_EQ(relay.acquire(claim(late, 1)).value().position, Position{2});
+}
+
+TEST_P(Records, RevokeLeasesOnlyWhenTheyChangeAndKeepThePosition) {
+  enqueue_keys({"a", "b"});
+  const Lease lane = lease();
+  const Lease bystander = lease({"audit", "amqp"});
+  record(events);
+  checkpoint(lane, {.position = {2, {{1, 1}}}});
+
+  const DestinationRecord changed{"events", "http", {"A"}};
+  record(changed, Start::now);
+  EXPECT_FALSE(relay.renew(lane));
+  EXPECT_TRUE(relay.renew(bystander));
+  EXPECT_EQ(relay.acquire(claim(changed)).value().position, (Position{2, {{1, 1}}}));
+}
+
+TEST_P(Records, StartANewLaneCountFromWhatTheOldLanesShare) {
+  enqueue_keys(std::vector<Key>(9));
+  checkpoint(lease(with_lanes(2), 0), {.position = {9, {{2, 2}, {6, 8}}}});
+  checkpoint(lease(with_lanes(2), 1), {.position = {7, {{3, 3}}}});
+  for (const int lanes : {3, 1}) {
+    record(with_lanes(lanes));
+    for (int lane = 0; lane < lanes; ++lane) {
+      EXPECT_EQ(relay.acquire(claim(with_lanes(lanes), lane)).value().position,
+                (Position{7, {{2, 3}, {6, 7}}}));
+    }
+  }
+}
+
+TEST_P(Records, MoveParkedRowsToTheirNewLanes) {
+  enqueue_keys({"c", "a", std::nullopt, "c", "a"});
+  checkpoint(lease(), {.position = {5},
+                       .parked = {retrying(1), retrying(2), retrying(3), blocked(4), blocked(5)}});
+  EXPECT_THAT(due(lease(with_lanes(2), 0)), ElementsAre(2, 5));
+  EXPECT_THAT(due(lease(with_lanes(2), 1)), ElementsAre(1, 4, 3));
+}
+
+STORE_SUITE(Leases, StoreTest);
+
+TEST_P(Leases, GoToOneOfManyRacingRelays) {
+  record(with_lanes(2));
+  std::atomic<int> winners = 0;
+  race(8, [&](int index) { winners += relay.acquire(claim(with_lanes(2), index % 2)) ? 1 : 0; });
+  EXPECT_EQ(winners, 2);
+}
+
+TEST_P(Leases, ThatAreLostChangeAndReturnNothing) {
+  enqueue_keys({"a"});
+  const Lease old = lease();
+  const Lease current = lease();
+  EXPECT_NE(old.token, current.token);
+  EXPECT_FALSE(relay.renew(old));
+  EXPECT_FALSE(relay.read_log(old, {.budget = ample}));
+  EXPECT_FALSE(relay.read_parked(old, {ample}));
+  EXPECT_FALSE(relay.checkpoint(old, {.position = {1}, .parked = {dead(1)}}));
+  relay.release(old);
+  EXPECT_TRUE(relay.renew(current));
+  EXPECT_THAT(states(), ElementsAre("pending"));
+}
+
+TEST_P(Leases, StayValidPastExpiryUntilAnotherTakesThem) {
+  enqueue_keys({"a"});
+  record(events);
+  Claim brief = claim();
+  brief.ttl = 1ms;
+  const Lease first = relay.acquire(brief).value().lease;
+  const Time taken = database_time();
+  ASSERT_TRUE(eventually([&] { return database_time() > taken + 2ms; }));
+  checkpoint(first, {.position = {1}});
+
+  EXPECT_EQ(relay.acquire(claim()).value().position, Position{1});
+  EXPECT_FALSE(relay.renew(first));
+}
+
+TEST_P(Leases, LastForAnotherTermWhenRenewed) {
+  record(events);
+  Claim brief = claim();
+  brief.ttl = 0ms;
+  Lease held = relay.acquire(brief).value().lease;
+  held.claim.ttl = 1h;
+  EXPECT_TRUE(relay.renew(held));
+  EXPECT_FALSE(relay.acquire(claim()));
+}
+
+TEST_P(Leases, AreFreeOnceReleasedOrWithdrawnByTheirHolder) {
+  const Lease first = lease();
+  relay.withdraw(claim());
+  EXPECT_FALSE(relay.acquire(claim()));
+  relay.release(first);
+  EXPECT_FALSE(relay.renew(first));
+
+  const Lease second = relay.acquire(claim()).value().lease;
+  relay.withdraw(second.claim);
+  EXPECT_FALSE(relay.renew(second));
+  EXPECT_TRUE(relay.acquire(claim()));
+}
+
+TEST_P(Leases, AreNotGivenForAPausedDestination) {
+  record(events);
+  pause("events");
+  EXPECT_FALSE(relay.acquire(claim()));
+}
+
+TEST_P(Leases, HaveCandidatesUntilTheyExpireOrWithdraw) {
+  record(with_lanes(2));
+  const Claim first = claim(with_lanes(2));
+  Claim second = claim(with_lanes(2));
+  const std::uint32_t spread = relay.stand(claim(with_lanes(2), 1)).spread;
+  EXPECT_THAT(relay.stand(first).relays, ElementsAre(first.relay));
+  EXPECT_THAT(relay.stand(second).relays, UnorderedElementsAre(first.relay, second.relay));
+  relay.withdraw(first);
+  EXPECT_THAT(relay.stand(second).relays, ElementsAre(second.relay));
+
+  second.ttl = 1ms;
+  EXPECT_EQ(relay.stand(second).spread, spread);
+  EXPECT_TRUE(eventually([&] { return relay.stand(first).relays == std::vector{first.relay}; }));
+
+  record({"audit", "amqp"});
+  EXPECT_NE(relay.stand(claim({"audit", "amqp"})).spread, spread);
+}
+
+STORE_SUITE(Log, StoreTest);
+
+TEST_P(Log, IsEmptyAtFirst) {
+  const detail::LogBatch batch = read_log(lease());
+  EXPECT_THAT(batch.rows, IsEmpty());
+  EXPECT_FALSE(batch.cut_short);
+  EXPECT_EQ(batch.last_drawn, 0);
+  EXPECT_THAT(relay.open_writers(), IsEmpty());
+}
+
+TEST_P(Log, GivesTheGapsAndThenAllAboveTheHighMark) {
+  enqueue_keys(std::vector<Key>(12));
+  const Position position{10, {{2, 3}, {10, 10}}};
+  const Lease lane = lease();
+  const detail::LogBatch batch = read_log(lane, position);
+  EXPECT_THAT(seqs_of(batch), ElementsAre(2, 3, 10, 11, 12));
+  EXPECT_FALSE(batch.cut_short);
+  EXPECT_EQ(batch.last_drawn, 12);
+
+  checkpoint(lane, {.position = position});
+  EXPECT_EQ(relay.acquire(lane.claim).value().position, position);
+}
+
+TEST_P(Log, ShowsOnlyWhatHasCommitted) {
+  const Lease lane = lease();
+  const auto session = db.store().begin({});
+  session->execute("INSERT INTO " + sandbox.table("messages") + " (type, payload) VALUES ('A', '')",
+                   {});
+  const detail::LogBatch batch = read_log(lane);
+  EXPECT_THAT(batch.rows, IsEmpty());
+  // A number that is drawn, and not visible, has a writer to answer for it.
+  EXPECT_EQ(relay.open_writers().size(), batch.last_drawn);
+  session->commit();
+  EXPECT_EQ(kinds(lane), "r");
+  EXPECT_THAT(relay.open_writers(), IsEmpty());
+}
+
+TEST_P(Log, PassesOverDormantGapsUntilOneOfTheirWritersHasEnded) {
+  const std::int64_t ended =
+      on_sqlite() ? 1 : sandbox.execute("SELECT txid_current()").scalar().integer();
+  enqueue_keys(std::vector<Key>(6));
+  const Lease lane = lease();
+  detail::LogRequest request{{5, {{1, 2}, {4, 4}}}, ample, 2};
+  EXPECT_THAT(seqs_of(relay.read_log(lane, request).value()), ElementsAre(4, 6));
+  request.dormant_writers = {static_cast<std::uint64_t>(ended)};
+  EXPECT_THAT(seqs_of(relay.read_log(lane, request).value()), ElementsAre(1, 2, 4, 6));
+}
+
+TEST_P(Log, StopsAtItsBudget) {
+  enqueue_keys(std::vector<Key>(6));
+  const Lease lane = lease();
+  const auto read = [&](detail::Budget budget) {
+    const detail::LogBatch batch = read_log(lane, {3, {{1, 2}}}, budget);
+    EXPECT_TRUE(batch.cut_short);
+    EXPECT_EQ(batch.last_drawn, 6);
+    return seqs_of(batch);
+  };
+  EXPECT_THAT(read({2, 1000}), ElementsAre(1, 2));
+  EXPECT_THAT(read({3, 1000}), ElementsAre(1, 2, 4));
+  EXPECT_THAT(read({9, 1}), ElementsAre(1));
+  EXPECT_THAT(read({9, 20}), ElementsAre(1, 2));
+  EXPECT_THAT(read({9, 21}), ElementsAre(1, 2, 4));
+}
+
+TEST_P(Log, CountsEveryRowButOnlyTheBytesOfReadyOnes) {
+  enqueue_keys({"c", "c", "c", "a", "a"});
+  const Lease lane = lease(with_lanes(2), 0);
+  EXPECT_THAT(seqs_of(read_log(lane, {}, {9, 10})), ElementsAre(1, 2, 3, 4));
+  EXPECT_THAT(seqs_of(read_log(lane, {}, {2, 10})), ElementsAre(1, 2));
+}
+
+TEST_P(Log, SharesKeysByTheirHashAndOtherMessagesByTheirNumber) {
+  enqueue_keys(hashed_keys);
+  enqueue_keys({std::nullopt, std::nullopt});
+  for (const int lanes : {2, 7}) {
+    for (int lane = 0; lane < lanes; ++lane) {
+      std::string wanted;
+      for (const std::int64_t hash : key_hashes) wanted += hash % lanes == lane ? 'r' : '.';
+      for (const Seq seq : {5, 6}) wanted += seq % lanes == lane ? 'r' : '.';
+      EXPECT_EQ(kinds(lease(with_lanes(lanes), lane)), wanted) << lane << " of " << lanes;
+    }
+  }
+}
+
+TEST_P(Log, MatchesTypesWithOnlyTheStarSpecial) {
+  const std::vector<std::string> types{"abc", "ABC", "a%c", "a_c", "a?c",  "a[b]c", "a\\c",
+                                       "a.c", "ac",  "a*c", "aéc", "a\nc", "abcd"};
+  for (const std::string& type : types) enqueue(Draft::text(type, ""));
+  const std::vector<std::vector<std::string>> filters{
+      {"abc"},  {"a%c"}, {"a_c"}, {"a?c"}, {"a[b]c"}, {"a[*"}, {"*]c"},      {"a\\c"},
+      {"a\\*"}, {"a.c"}, {"a*c"}, {"*b*"}, {"*é*"},   {"b"},   {"A*", "ac"}, {"a*c*c"}};
+  for (const std::vector<std::string>& patterns : filters) {
+    std::string wanted;
+    for (const std::string& type : types) wanted += detail::wants_type(patterns, type) ? 'r' : '.';
+    EXPECT_EQ(kinds(lease({"events", "amqp", patterns})), wanted) << patterns[0];
+    EXPECT_EQ(states().size(), std::ranges::count(wanted, 'r')) << patterns[0];
+    EXPECT_EQ(admin.status().at(0).pending, std::ranges::count(wanted, 'r')) << patterns[0];
+  }
+}
+
+TEST_P(Log, GivesEachRowTheFirstKindThatApplies) {
+  enqueue_keys({"a", "a", "A", std::nullopt});
+  enqueue(Draft::text("Event", "", {.key = "a", .delay = 1h}));
+  enqueue(Draft::text("Event", "", {.not_before = database_time() + 1h}));
+  enqueue(Draft::text("Event", "", {.key = "a", .delay = -1ms}));
+  enqueue(Draft::text("Unwanted", "", {.key = "a", .delay = 1h}));
+  const Lease lane = lease({"events", "amqp", {"Event"}});
+  checkpoint(lane, {.parked = {retrying(1, 1h), delayed(6)}});
+  EXPECT_EQ(kinds(lane), ".hrrd.h.");
+  EXPECT_EQ(kinds(lease({"audit", "amqp"})), "rrrrddrd");
+}
+
+TEST_P(Log, IsNotTrustedWhenALaneIsAheadOfIt) {
+  enqueue_keys({"a"});
+  EXPECT_THROW(read_log(lease(), {5}), IntegrityError);
+}
+
+}  // namespace
+}  // namespace postrider::test
