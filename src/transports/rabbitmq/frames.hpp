@@ -35,6 +35,9 @@ class FrameWriter {
   [[nodiscard]] std::string_view unsent() const { return std::string_view(buffer_).substr(sent_); }
   void mark_sent(std::size_t count);
 
+  /// Whether there is enough for one write. More would only delay the reading of confirms.
+  [[nodiscard]] bool has_burst() const { return unsent().size() >= std::size_t{64} * 1024; }
+
  private:
   static constexpr std::size_t overhead = 8;  // a frame's type, channel, size and end
 

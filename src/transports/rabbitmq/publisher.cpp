@@ -14,9 +14,6 @@ namespace {
 
 using Kind = Outcome::Kind;
 
-/// Gathered for one write. It is also how long the thread goes without reading confirms.
-constexpr std::size_t burst_bytes = std::size_t{64} * 1024;
-
 class Publisher final : public Transport {
  public:
   Publisher(SendSettings settings, TransportContext context)
@@ -97,7 +94,7 @@ class Publisher final : public Transport {
 
   void gather_burst() {
     FrameWriter& output = connection_->output();
-    while (output.unsent().size() < burst_bytes) {
+    while (!output.has_burst()) {
       const Addressed* const next = pipeline_.next();
       if (next == nullptr) return;
       try {
@@ -121,6 +118,7 @@ class Publisher final : public Transport {
       report();
       connection_->open_channel();
       select_confirms(*connection_);
+      waiter_.wake();  // more may have come in behind the reply
     }
   }
 
