@@ -11,6 +11,7 @@
 
 #include <postrider/database.hpp>
 #include <postrider/destination.hpp>
+#include <postrider/telemetry.hpp>
 
 namespace postrider {
 
@@ -24,6 +25,8 @@ struct Source {
 struct RelayOptions {
   /// How long a stopping relay waits for answers to what it has sent.
   Duration shutdown_grace = std::chrono::seconds(10);
+  DeadLetterHook on_dead_letter{};
+  std::shared_ptr<Meter> meter{};
 };
 
 struct LaneHealth {
@@ -51,8 +54,8 @@ class Relay {
  public:
   /// Records new destinations and starts. Throws ConfigError or SchemaError if a database
   /// disagrees with the settings. A database that is down is tried until it answers.
-  explicit Relay(std::vector<Source> sources, RelayOptions options = {});
-  Relay(Database database, Destination destination, RelayOptions options = {});
+  explicit Relay(std::vector<Source> sources, const RelayOptions& options = {});
+  Relay(Database database, Destination destination, const RelayOptions& options = {});
   Relay(const Relay&) = delete;
   Relay& operator=(const Relay&) = delete;
   ~Relay();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -17,6 +18,10 @@
 // has a due time, and a dead head has none. Rows without a key, and `delayed` ones, are in no line
 // and are due by themselves.
 namespace postrider::detail {
+
+/// How long a message had waited when it was read, on the database's clock: since its enqueueing,
+/// or since its `not_before` if that is later.
+using Age = std::chrono::microseconds;
 
 enum class ParkedState : std::uint8_t { delayed, retrying, blocked, dead };
 
@@ -42,6 +47,7 @@ struct ParkedMessage {
   bool unanswered = false;
   bool key_held = false;  ///< for a `delayed` row: its key has a line
   std::shared_ptr<const Message> message{};
+  Age age{};
 };
 
 }  // namespace postrider::detail

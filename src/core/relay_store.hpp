@@ -77,6 +77,7 @@ struct LogRow {
   Seq seq = 0;
   Kind kind = Kind::other;
   std::shared_ptr<const Message> message{};  ///< for `ready` alone, and only these count as bytes
+  Age age{};
 };
 
 struct LogBatch {

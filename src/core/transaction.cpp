@@ -2,9 +2,9 @@
 
 #include <postrider/transaction.hpp>
 
-#include "core/draft.hpp"
 #include "core/journal.hpp"
 #include "core/store.hpp"
+#include "core/tracing.hpp"
 
 namespace postrider {
 
@@ -21,9 +21,8 @@ Result Transaction::execute_with(std::string_view sql, std::span<const Value> pa
 
 std::string Transaction::enqueue(Draft draft) {
   if (draft.options.trace.traceparent.empty()) draft.options.trace = trace_;
-  draft = detail::prepare(std::move(draft));
-  session_->enqueue(draft);
-  return *draft.options.id;
+  return detail::enqueue_with(std::move(draft),
+                              [this](const Draft& prepared) { session_->enqueue(prepared); });
 }
 
 bool Transaction::inbox_claim(std::string_view consumer, std::string_view message_id) {

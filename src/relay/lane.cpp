@@ -9,7 +9,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using Blame = Dispatcher::Verdict::Blame;
-using Fate = Settlement::Fate;
 
 constexpr Duration brisk_read_pause = 2ms;
 constexpr Duration checkpoint_interval = 100ms;
@@ -63,7 +62,8 @@ std::optional<Settlement> Lane::on_receipt(const Receipt& receipt, Instant now) 
 
   unsaved_ = true;
   Settlement settlement{.message = window_.at(seq).message,
-                        .attempt = window_.at(seq).attempts + 1};
+                        .attempt = window_.at(seq).attempts + 1,
+                        .age = now - window_.at(seq).waiting_since};
   const bool unwanted = receipt.outcome.kind == Outcome::Kind::unroutable &&
                         destination_.unroutable == Unroutable::drop;
   if (blame == Blame::nobody || unwanted) {
@@ -198,7 +198,7 @@ Checkpoint Lane::save(Instant now) {
 void Lane::on_log(const LogBatch& batch, Instant now) {
   if (cursor_.advance(batch)) unsaved_ = true;
   for (const LogRow& row : batch.rows) {
-    if (window_.add(row)) dispatcher_.offer(row.seq);
+    if (window_.add(row, now)) dispatcher_.offer(row.seq);
     if (row.kind != LogRow::Kind::ready) unsaved_ = true;
   }
   caught_up_ = !batch.cut_short;
@@ -209,7 +209,7 @@ void Lane::on_log(const LogBatch& batch, Instant now) {
 
 void Lane::on_parked(const ParkedBatch& batch, Instant now) {
   for (const ParkedMessage& row : batch.rows) {
-    if (window_.add(row)) dispatcher_.offer(row.seq, row.unanswered && row.attempts > 0);
+    if (window_.add(row, now)) dispatcher_.offer(row.seq, row.unanswered && row.attempts > 0);
   }
   unsaved_ = unsaved_ || window_.unsaved_changes() > 0;
   const Duration wait =

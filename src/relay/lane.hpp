@@ -13,6 +13,7 @@
 #include <postrider/transport.hpp>
 
 #include "core/backoff.hpp"
+#include "core/fate.hpp"
 #include "core/relay_store.hpp"
 #include "relay/dispatcher.hpp"
 #include "relay/instant.hpp"
@@ -23,10 +24,11 @@ namespace postrider::detail {
 
 /// What became of one attempt.
 struct Settlement {
-  enum class Fate : std::uint8_t { delivered, dropped, retrying, dead };
+  using Fate = detail::Fate;
   Fate fate = Fate::delivered;
   std::shared_ptr<const Message> message{};
   int attempt = 0;
+  Instant::duration age{};
 };
 
 /// One lane under one lease, as a state machine without I/O. Its driver carries out each action and

@@ -35,7 +35,9 @@ LaneDriver::LaneDriver(RelayStore& store, LaneSetup setup)
       claim_{record_of(setup_.destination), setup_.lane, setup_.relay,
              time_to_live(setup_.destination), setup_.destination.on_dead},
       random_(setup_.seed),
-      reporter_(setup_.source, setup_.destination.name, setup_.lane) {}
+      reporter_(setup_.source, setup_.destination.name, setup_.lane, setup_.meter.get(),
+                setup_.on_dead_letter),
+      watch_(setup_.source, setup_.destination.name, setup_.meter.get()) {}
 
 std::optional<Instant> LaneDriver::step(Instant now) {
   try {
@@ -111,25 +113,34 @@ void LaneDriver::heartbeat(Instant now) {
 void LaneDriver::send(Instant now) {
   if (const auto ticket = lane_->overdue(now)) {
     const auto waited = std::to_string(setup_.destination.send_timeout.count());
-    settle({*ticket, {Outcome::Kind::unanswered, "no answer within " + waited + " ms"}}, now);
-    close_transport();
+    give_up_transport({*ticket, {Outcome::Kind::unanswered, "no answer within " + waited + " ms"}},
+                      now);
   }
   // Nothing is opened for a quiet lane; the first parcel is what asks for a transport.
   const std::size_t capacity = transport_ ? std::max<std::size_t>(transport_->capacity(), 1) : 1;
   std::vector<Parcel> parcels = lane_->take_parcels(capacity, now);
   if (parcels.empty()) return;
   const std::uint64_t first_ticket = parcels.front().ticket;
+  watch_.sent(parcels);
   try {
     if (!transport_) {
-      transport_ = setup_.destination.endpoint.open(
-          {setup_.source, [this](std::vector<Receipt> some) { mailbox_.post(std::move(some)); }});
+      transport_ =
+          setup_.destination.endpoint.open({setup_.source, [this](std::vector<Receipt> some) {
+                                              watch_.answered(some);
+                                              mailbox_.post(std::move(some));
+                                            }});
       mailbox_.wake();  // to come back at once and fill its capacity
     }
     transport_->send(std::move(parcels));
   } catch (const std::exception& error) {
-    settle({first_ticket, {Outcome::Kind::unavailable, error.what()}}, now);
-    close_transport();
+    give_up_transport({first_ticket, {Outcome::Kind::unavailable, error.what()}}, now);
   }
+}
+
+void LaneDriver::give_up_transport(const Receipt& receipt, Instant now) {
+  watch_.answered({&receipt, 1});
+  settle(receipt, now);
+  close_transport();
 }
 
 void LaneDriver::settle(const Receipt& receipt, Instant now) {
@@ -152,6 +163,7 @@ Instant LaneDriver::perform(const Lane::Action& action, Instant now) {
     if (batch) lane_->on_parked(*batch, now);
   } else if (const auto* checkpoint = std::get_if<Checkpoint>(&action)) {
     leased = store_.checkpoint(lease_, *checkpoint);
+    if (leased) reporter_.saved();
     database_failures_ = 0;
   } else if (std::holds_alternative<Lane::ObserveWriters>(action)) {
     lane_->on_writers(store_.open_writers(), now);
@@ -173,6 +185,7 @@ void LaneDriver::lose_lease(Instant now) {
 
 void LaneDriver::close_transport() {
   transport_.reset();
+  watch_.abandon();
   mailbox_.discard_receipts();
   lane_->on_transport_closed();
 }
@@ -180,6 +193,7 @@ void LaneDriver::close_transport() {
 void LaneDriver::drop_lane() {
   if (lane_) close_transport();
   lane_.reset();
+  reporter_.forget_unsaved();
 }
 
 }  // namespace postrider::detail

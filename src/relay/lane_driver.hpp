@@ -14,6 +14,7 @@
 #include "relay/lane.hpp"
 #include "relay/lane_reporter.hpp"
 #include "relay/mailbox.hpp"
+#include "relay/send_watch.hpp"
 
 namespace postrider::detail {
 
@@ -26,6 +27,8 @@ struct LaneSetup {
   Random::result_type seed = 1;
   /// Runs before the lane first uses the database, and again until it does not throw.
   std::function<void()> prepare = [] {};
+  DeadLetterHook on_dead_letter{};
+  std::shared_ptr<LaneMeter> meter{};
 };
 
 /// Competes for one lane's lease and, while it has it, carries out the Lane's actions.
@@ -46,6 +49,7 @@ class LaneDriver {
   void read_mail(Instant now);
   void heartbeat(Instant now);
   void send(Instant now);
+  void give_up_transport(const Receipt& receipt, Instant now);
   void settle(const Receipt& receipt, Instant now);
   Instant perform(const Lane::Action& action, Instant now);
   void lose_lease(Instant now);
@@ -57,6 +61,7 @@ class LaneDriver {
   Claim claim_;
   Random random_;
   LaneReporter reporter_;
+  SendWatch watch_;
   Mailbox mailbox_;
 
   Lease lease_;

@@ -3,6 +3,8 @@
 #include <array>
 #include <utility>
 
+#include "core/dead_letter_hook.hpp"
+#include "core/duration.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
 
@@ -28,8 +30,11 @@ constexpr std::array<Headline, 4> headline_by_fate{{
 
 }  // namespace
 
-LaneReporter::LaneReporter(std::string source, std::string destination, int lane)
-    : snapshot_{.health = {std::move(source), std::move(destination), lane}} {}
+LaneReporter::LaneReporter(std::string source, std::string destination, int lane, LaneMeter* meter,
+                           DeadLetterHook on_dead_letter)
+    : meter_(meter),
+      on_dead_letter_(std::move(on_dead_letter)),
+      snapshot_{.health = {std::move(source), std::move(destination), lane}} {}
 
 LogRecord LaneReporter::record(LogLevel level, std::string_view event) const {
   const LaneHealth& health = snapshot_.health;
@@ -41,26 +46,44 @@ LogRecord LaneReporter::record(LogLevel level, std::string_view event) const {
 }
 
 void LaneReporter::settled(const Settlement& settlement, const Outcome& outcome) {
+  if (meter_ != nullptr) meter_->settled(settlement.fate, settlement.attempt, settlement.age);
   if (settlement.fate == Settlement::Fate::delivered) {
     ++counts_.delivered;
     return;
   }
   if (settlement.fate == Settlement::Fate::dropped) ++counts_.dropped;
-  const auto& [level, event] = headline_by_fate.at(static_cast<std::size_t>(settlement.fate));
+  const auto& [level, event] = entry_for(headline_by_fate, settlement.fate);
   LogRecord entry = record(level, event);
-  entry.fields.insert(entry.fields.end(), {{"id", settlement.message->id},
-                                           {"type", settlement.message->type},
-                                           {"attempt", std::to_string(settlement.attempt)},
-                                           {"reason", storable_error(outcome.reason)}});
+  entry.fields.insert(entry.fields.end(),
+                      {{"id", settlement.message->id},
+                       {"type", settlement.message->type},
+                       {"age", format_duration(duration_cast<Duration>(settlement.age))},
+                       {"attempt", std::to_string(settlement.attempt)},
+                       {"error_kind", std::string(entry_for(outcome_names, outcome.kind))},
+                       {"reason", storable_error(outcome.reason)}});
   log(entry);
+  if (settlement.fate == Fate::dead && on_dead_letter_) {
+    unsaved_deaths_.push_back({settlement, storable_error(outcome.reason)});
+  }
+}
+
+void LaneReporter::saved() {
+  for (const auto& [settlement, error] : std::exchange(unsaved_deaths_, {})) {
+    announce(on_dead_letter_, {.message = *settlement.message,
+                               .source = snapshot_.health.source,
+                               .destination = snapshot_.health.destination,
+                               .attempts = settlement.attempt,
+                               .error = error});
+  }
 }
 
 void LaneReporter::entered(LaneHealth::State state, const std::string& reason, bool busy) {
   if (state != snapshot_.health.state || reason != snapshot_.health.reason) {
-    const auto& [level, event] = headline_by_state.at(static_cast<std::size_t>(state));
+    const auto& [level, event] = entry_for(headline_by_state, state);
     LogRecord entry = record(level, event);
     if (!reason.empty()) entry.fields.emplace_back("reason", reason);
     log(entry);
+    if (meter_ != nullptr) meter_->entered(state);
   }
   const std::scoped_lock lock(mutex_);
   snapshot_.health.state = state;

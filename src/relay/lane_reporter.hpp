@@ -1,17 +1,21 @@
 #pragma once
 
 #include <exception>
+#include <memory>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include <postrider/log.hpp>
 #include <postrider/relay.hpp>
 
+#include "core/meter.hpp"
 #include "relay/lane.hpp"
 
 namespace postrider::detail {
 
-/// Turns what happens in a lane into log records, and into a state that other threads can read.
+/// Turns what happens in a lane into log records, measurements, calls of the dead-letter hook, and
+/// a state that other threads can read.
 class LaneReporter {
  public:
   struct Snapshot {
@@ -20,9 +24,15 @@ class LaneReporter {
     std::exception_ptr halted_by{};
   };
 
-  LaneReporter(std::string source, std::string destination, int lane);
+  /// `meter` may be null.
+  LaneReporter(std::string source, std::string destination, int lane, LaneMeter* meter,
+               DeadLetterHook on_dead_letter);
 
   void settled(const Settlement& settlement, const Outcome& outcome);
+  /// A checkpoint has stored all that was settled so far.
+  void saved();
+  /// What was settled since the last checkpoint may never be stored.
+  void forget_unsaved() { unsaved_deaths_.clear(); }
   void entered(LaneHealth::State state, const std::string& reason, bool busy);
   void lost_lease();
   /// Call it while `error` is being handled.
@@ -31,7 +41,16 @@ class LaneReporter {
   [[nodiscard]] Snapshot snapshot() const;
 
  private:
+  struct Death {
+    Settlement settlement;
+    std::string error;
+  };
+
   [[nodiscard]] LogRecord record(LogLevel level, std::string_view event) const;
+
+  LaneMeter* meter_;
+  DeadLetterHook on_dead_letter_;
+  std::vector<Death> unsaved_deaths_;
 
   mutable std::mutex mutex_;
   Snapshot snapshot_;  ///< the lane's thread alone writes it, and so reads it without the lock

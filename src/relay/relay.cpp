@@ -92,10 +92,10 @@ class Relay::Impl {
   std::mutex stop_mutex_;
 };
 
-Relay::Relay(std::vector<Source> sources, RelayOptions options)
+Relay::Relay(std::vector<Source> sources, const RelayOptions& options)
     : impl_(std::make_unique<Impl>(std::move(sources), options)) {}
 
-Relay::Relay(Database database, Destination destination, RelayOptions options)
+Relay::Relay(Database database, Destination destination, const RelayOptions& options)
     : Relay({Source{.database = std::move(database), .destinations = {std::move(destination)}}},
             options) {}
 

@@ -37,14 +37,16 @@ void record_source(const Source& source, RecordMode mode) {
 }
 
 RunningSource::RunningSource(Source source, const std::string& relay, const RelayOptions& options)
-    : source_(std::move(source)) {
+    : source_(std::move(source)), meter_(options.meter) {
   validate_destinations(source_);
   std::random_device seeds;
   for (const Destination& destination : source_.destinations) {
     for (int lane = 0; lane < destination.lanes; ++lane) {
-      drivers_.emplace_back(source_.database.store().relay(),
-                            LaneSetup{source_.name, destination, lane, relay,
-                                      options.shutdown_grace, seeds(), [this] { prepare(); }});
+      drivers_.emplace_back(
+          source_.database.store().relay(),
+          LaneSetup{source_.name, destination, lane, relay, options.shutdown_grace, seeds(),
+                    [this] { prepare(); }, options.on_dead_letter,
+                    meter_ ? meter_->lane(source_, destination.name) : nullptr});
     }
   }
 }

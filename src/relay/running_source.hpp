@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <list>
+#include <memory>
 #include <optional>
 #include <string>
 #include <thread>
@@ -39,6 +40,7 @@ class RunningSource {
 
  private:
   Source source_;
+  std::shared_ptr<Meter> meter_;
   std::atomic<bool> prepared_ = false;
   std::list<LaneDriver> drivers_;
   std::vector<std::jthread> threads_;

@@ -1,5 +1,6 @@
 #include "relay/window.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace postrider::detail {
@@ -21,22 +22,28 @@ void count_out(Budget& used, const Window::Entry& entry) {
   used.bytes -= bytes_of(entry);
 }
 
-}  // namespace
-
-bool Window::add(const LogRow& row) {
-  if (row.kind == LogRow::Kind::delayed) changes_.park({row.seq, ParkedState::delayed});
-  if (row.kind == LogRow::Kind::held) changes_.park({row.seq, ParkedState::blocked});
-  return row.kind == LogRow::Kind::ready && insert(row.seq, {row.message});
+// Writers can store any time, and an Instant spans less than three centuries.
+Instant before(Instant now, Age age) {
+  return now - std::clamp<Age>(age, Age::zero(), std::chrono::years(100));
 }
 
-bool Window::add(const ParkedMessage& row) {
+}  // namespace
+
+bool Window::add(const LogRow& row, Instant now) {
+  if (row.kind == LogRow::Kind::delayed) changes_.park({row.seq, ParkedState::delayed});
+  if (row.kind == LogRow::Kind::held) changes_.park({row.seq, ParkedState::blocked});
+  return row.kind == LogRow::Kind::ready &&
+         insert(row.seq, {.message = row.message, .waiting_since = before(now, row.age)});
+}
+
+bool Window::add(const ParkedMessage& row, Instant now) {
   const bool delayed = row.state == ParkedState::delayed;
   if (delayed && row.key_held) {
     changes_.park({row.seq, ParkedState::blocked});
     return false;
   }
   const Home home = delayed || !row.message->key ? Home::loose : Home::line;
-  return insert(row.seq, {row.message, home, row.attempts});
+  return insert(row.seq, {row.message, home, row.attempts, before(now, row.age)});
 }
 
 bool Window::insert(Seq seq, Entry entry) {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "core/relay_store.hpp"
+#include "relay/instant.hpp"
 #include "relay/parked_changes.hpp"
 
 namespace postrider::detail {
@@ -31,11 +32,12 @@ class Window {
     std::shared_ptr<const Message> message{};
     Home home = Home::log;
     int attempts = 0;
+    Instant waiting_since{};
   };
 
   /// Each returns whether the message is first of its key, and so may be sent.
-  bool add(const LogRow& row);
-  bool add(const ParkedMessage& row);
+  bool add(const LogRow& row, Instant now);
+  bool add(const ParkedMessage& row, Instant now);
 
   /// Forgets a message that is dealt with. Returns the next of its key.
   std::optional<Seq> finish(Seq seq);
