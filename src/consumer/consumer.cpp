@@ -49,10 +49,10 @@ class Consumer::Impl {
   }
 
   Handled handle(const Message& message, Delivery::Patience patience, const std::stop_token& stop) {
-    const Handled handled = dispatch(
-        message, Delivery({database_, options_, patience, stop,
-                           [this] { count(&ConsumerCounters::failed_attempts); }},
-                          message));
+    const Handled handled =
+        dispatch(message, Delivery({database_, options_, patience, stop,
+                                    [this] { count(&ConsumerCounters::failed_attempts); }},
+                                   message));
     constexpr std::array counter_of{&ConsumerCounters::applied, &ConsumerCounters::duplicates,
                                     &ConsumerCounters::parked, &ConsumerCounters::ignored};
     count(counter_of.at(static_cast<std::size_t>(handled)));
@@ -90,7 +90,7 @@ class Consumer::Impl {
   [[nodiscard]] Handled dispatch(const Message& message, Delivery delivery) const {
     if (message.id.empty()) return delivery.refuse("the message has no id");
     if (!detail::is_usable_id(message.id)) {
-      return delivery.refuse("the message's id is too long, or is not UTF-8 without NUL");
+      return delivery.refuse("the message's id is not UTF-8 without NUL");
     }
     if (message.type.empty()) return delivery.refuse("the message has no type");
     const auto found = handlers_.find(message.type);

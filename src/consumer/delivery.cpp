@@ -9,11 +9,11 @@
 #include "core/log.hpp"
 #include "core/store.hpp"
 #include "core/text.hpp"
+#include "core/url.hpp"
 
 namespace postrider::detail {
 namespace {
 
-constexpr std::size_t max_id_bytes = 1024;  // well within an entry of PostgreSQL's index
 constexpr int tries_in_a_row = 8;
 constexpr Backoff database_backoff{.first = Duration(20), .most = std::chrono::seconds(2)};
 
@@ -26,9 +26,7 @@ Fault fault_of(const std::exception& error) {
 
 }  // namespace
 
-bool is_usable_id(std::string_view id) {
-  return !id.empty() && id.size() <= max_id_bytes && is_text(id);
-}
+bool is_usable_id(std::string_view id) { return !id.empty() && is_text(id); }
 
 Delivery::Delivery(Context context, const Message& message)
     : context_(std::move(context)), message_(message) {}
@@ -41,7 +39,7 @@ Handled Delivery::refuse(const std::string& cause) {
   Message kept = message_;
   if (!is_usable_id(kept.id)) {
     // Dead letters of one id replace each other.
-    if (!kept.id.empty()) kept.headers["postrider-original-id"] = to_text(kept.id, max_id_bytes);
+    if (!kept.id.empty()) kept.headers["postrider-original-id"] = percent_encode(kept.id);
     kept.id = new_uuid();
   }
   return persist([&] { return park(kept, 0, {cause}); });

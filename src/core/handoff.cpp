@@ -50,7 +50,8 @@ void Handoff::run(const Subscription& subscription, const std::stop_token& stop)
     lock.unlock();
     Outcome outcome = handle(subscription, *message);
     lock.lock();
-    if (const Offer done = std::exchange(current_, {}); done.answer) done.answer(std::move(outcome));
+    if (const Offer done = std::exchange(current_, {}); done.answer)
+      done.answer(std::move(outcome));
   }
   running_ = false;
   for (const Offer& offer : std::exchange(waiting_, {})) offer.answer(nobody_receives());

@@ -129,7 +129,8 @@ std::string percent_decode(std::string_view text) {
   std::string bytes;
   while (!text.empty()) {
     unsigned char byte = 0;
-    const bool coded = text.size() > 2 && text[0] == '%' && read_number(text.substr(1, 2), byte, 16);
+    const bool coded =
+        text.size() > 2 && text[0] == '%' && read_number(text.substr(1, 2), byte, 16);
     bytes += coded ? static_cast<char>(byte) : text[0];
     text.remove_prefix(coded ? 3 : 1);
   }

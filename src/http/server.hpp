@@ -30,7 +30,7 @@ struct ServerOptions {
   std::size_t max_body_bytes = 0;  ///< a longer body gets 413
   /// Over all requests, unless one body may be longer. A request that does not fit gets 503.
   std::size_t max_buffered_bytes = std::size_t{256} * 1024 * 1024;
-  unsigned max_connections = 64;   ///< further ones are closed at once
+  unsigned max_connections = 64;  ///< further ones are closed at once
   std::chrono::seconds idle_timeout{30};
 };
 

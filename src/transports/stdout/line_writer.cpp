@@ -31,7 +31,7 @@ Outcome stopped() { return {Outcome::Kind::unanswered, "nothing reads the output
 }  // namespace
 
 std::shared_ptr<LineWriter> LineWriter::of(int descriptor) {
-  struct stat file {};
+  struct stat file{};
   if (fstat(descriptor, &file) != 0 || (fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY) {
     throw ConfigError(fmt::format("file descriptor {} is not open for writing", descriptor));
   }

@@ -73,7 +73,8 @@ class WebhookTransport final : public Transport {
       if (const Outcome* const refusal = std::get_if<Outcome>(&url)) {
         return receipts_.push_back({parcel.ticket, *refusal});
       }
-      auto post = std::make_unique<Post>(multi_.get(), *target_, std::get<std::string>(url), parcel);
+      auto post =
+          std::make_unique<Post>(multi_.get(), *target_, std::get<std::string>(url), parcel);
       CURL* const handle = post->handle();
       posts_.emplace(handle, std::move(post));
     } catch (const std::exception& error) {
@@ -96,7 +97,8 @@ class WebhookTransport final : public Transport {
 Endpoint endpoint(const std::string& url, const EndpointOptions& options) {
   static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
   if (started != CURLE_OK) throw Error(curl_easy_strerror(started));
-  return {"http", [target = std::make_shared<const Target>(url, options)](TransportContext context) {
+  return {"http",
+          [target = std::make_shared<const Target>(url, options)](TransportContext context) {
             return std::make_unique<WebhookTransport>(target, std::move(context));
           }};
 }

@@ -14,11 +14,30 @@ namespace {
 namespace wire = detail::wire;
 
 bool steers_http(std::string_view name) {
-  static constexpr auto names = std::to_array<std::string_view>(
-      {"accept", "accept-encoding", "authorization", "connection", "content-encoding",
-       "content-length", "content-range", "cookie", "expect", "forwarded", "host", "http2-settings",
-       "keep-alive", "range", "te", "trailer", "transfer-encoding", "upgrade", "user-agent", "via",
-       "x-method-override", "x-original-url", "x-real-ip", "x-rewrite-url"});
+  static constexpr auto names = std::to_array<std::string_view>({"accept",
+                                                                 "accept-encoding",
+                                                                 "authorization",
+                                                                 "connection",
+                                                                 "content-encoding",
+                                                                 "content-length",
+                                                                 "content-range",
+                                                                 "cookie",
+                                                                 "expect",
+                                                                 "forwarded",
+                                                                 "host",
+                                                                 "http2-settings",
+                                                                 "keep-alive",
+                                                                 "range",
+                                                                 "te",
+                                                                 "trailer",
+                                                                 "transfer-encoding",
+                                                                 "upgrade",
+                                                                 "user-agent",
+                                                                 "via",
+                                                                 "x-method-override",
+                                                                 "x-original-url",
+                                                                 "x-real-ip",
+                                                                 "x-rewrite-url"});
   static constexpr auto prefixes = std::to_array<std::string_view>(
       {"if-", "proxy-", "webhook-", "x-forwarded-", "x-http-method"});
   const std::string lower = detail::to_lower(name);

@@ -120,7 +120,8 @@ Outcome Post::outcome(CURLcode result) const {
     if (kind_of(status) == Kind::delivered) return {};
     const auto seconds = ask<curl_off_t>(handle(), CURLINFO_RETRY_AFTER);
     return {kind_of(status),
-            fmt::format("HTTP {}{}", status, status / 100 == 3 ? ", and redirects are not followed" : ""),
+            fmt::format("HTTP {}{}", status,
+                        status / 100 == 3 ? ", and redirects are not followed" : ""),
             std::chrono::seconds(std::clamp<curl_off_t>(seconds, 0, max_retry_after_seconds))};
   }
   // When a kept connection turns out to be dead, libcurl has sent once and connects again.

@@ -46,7 +46,8 @@ class WebhookListener final : public Listener {
     const Headers& headers = request.headers;
     const Signed content{find_header(headers, id_header), find_header(headers, timestamp_header),
                          request.body};
-    return !signer_ || signer_->verify(content, find_header(headers, signature_header), unix_time());
+    return !signer_ ||
+           signer_->verify(content, find_header(headers, signature_header), unix_time());
   }
 
   Outcome hand_over(Message message) {

@@ -52,7 +52,8 @@ bool Signer::verify(const Signed& content, std::string_view signatures,
   const std::string ours = sign(content);
   while (!signatures.empty()) {
     const std::string_view theirs = signatures.substr(0, signatures.find(' '));
-    if (theirs.size() == ours.size() && CRYPTO_memcmp(theirs.data(), ours.data(), ours.size()) == 0) {
+    if (theirs.size() == ours.size() &&
+        CRYPTO_memcmp(theirs.data(), ours.data(), ours.size()) == 0) {
       return true;
     }
     signatures.remove_prefix(std::min(theirs.size() + 1, signatures.size()));

@@ -35,6 +35,7 @@ Target::Target(const std::string& text, EndpointOptions chosen)
   if ((url.scheme != "http" && url.scheme != "https") || url.address.host.empty()) {
     throw ConfigError("a webhook's URL must start with http://HOST or https://HOST");
   }
+  if (url.address.port == 0) throw ConfigError("a webhook cannot be sent to port 0");
   if (options.timeout <= Duration::zero()) throw ConfigError("a webhook's timeout must be above 0");
   if (options.concurrency < 1 || options.concurrency > max_concurrency) {
     throw ConfigError(fmt::format("a webhook's concurrency must be from 1 to {}", max_concurrency));

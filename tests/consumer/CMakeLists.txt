@@ -1,0 +1,1 @@
+postrider_tests(consumer test_databases postrider::consumer)
