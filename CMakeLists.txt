@@ -31,7 +31,8 @@ file(GLOB_RECURSE present CONFIGURE_DEPENDS src/CMakeLists.txt app/CMakeLists.tx
      examples/CMakeLists.txt tests/CMakeLists.txt bench/CMakeLists.txt)
 
 foreach(component core http relay consumer stores/postgres stores/sqlite transports/rabbitmq
-                  transports/webhook transports/stdout transports/in_process connect)
+                  transports/webhook transports/stdout transports/in_process connect
+                  telemetry/prometheus telemetry/otlp)
   add_if_present(src/${component})
 endforeach()
 if(POSTRIDER_BUILD_PROGRAM)

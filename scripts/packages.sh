@@ -4,11 +4,11 @@
 build_packages=(
   g++ cmake ninja-build ccache pkgconf python3
   libcli11-dev libcurl4-openssl-dev libfmt-dev libmicrohttpd-dev libpq-dev librabbitmq-dev
-  libsqlite3-dev libssl-dev libtomlplusplus-dev nlohmann-json3-dev
+  libsqlite3-dev libssl-dev libtomlplusplus-dev nlohmann-json3-dev prometheus-cpp-dev
 )
 server_packages=(postgresql rabbitmq-server)
 test_packages=(
-  "${build_packages[@]}" "${server_packages[@]}" pgbouncer openssl
+  "${build_packages[@]}" "${server_packages[@]}" pgbouncer openssl prometheus
   libgmock-dev libgtest-dev librapidcheck-dev
   python3-pika python3-psycopg python3-pytest python3-pytest-timeout python3-pytest-xdist
 )

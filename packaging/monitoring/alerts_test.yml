@@ -1,0 +1,126 @@
+# promtool test rules alerts_test.yml
+rule_files: [alerts.yml]
+evaluation_interval: 1m
+tests:
+  - name: late messages alert once for two relays, and not while paused
+    interval: 1m
+    input_series:
+      - {series: 'postrider_oldest_pending_seconds{source="shop", destination="events", instance="a"}', values: 0+60x20}
+      - {series: 'postrider_oldest_pending_seconds{source="shop", destination="events", instance="b"}', values: 0+60x20}
+      - {series: 'postrider_destination_paused{source="shop", destination="events"}', values: 0x20}
+      - {series: 'postrider_oldest_pending_seconds{source="shop", destination="audit"}', values: 900x20}
+      - {series: 'postrider_destination_paused{source="shop", destination="audit"}', values: 1x20}
+    alert_rule_test:
+      - {alertname: PostriderMessagesLate, eval_time: 10m, exp_alerts: []}
+      - alertname: PostriderMessagesLate
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {source: shop, destination: events, severity: critical}
+            exp_annotations:
+              summary: "Messages for shop/events are 12m 0s late"
+              command: postrider status
+
+  - name: dead letters alert until they are mended, and two relays do not double them
+    interval: 1m
+    input_series:
+      - {series: 'postrider_dead_messages{source="shop", destination="events", instance="a"}', values: 0 3x9 0x5}
+      - {series: 'postrider_dead_messages{source="shop", destination="events", instance="b"}', values: 0 3x9 0x5}
+    alert_rule_test:
+      - {alertname: PostriderDeadLetters, eval_time: 3m, exp_alerts: []}
+      - {alertname: PostriderDeadLetters, eval_time: 12m, exp_alerts: []}
+      - alertname: PostriderDeadLetters
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {source: shop, destination: events, severity: warning}
+            exp_annotations:
+              summary: "shop/events has dead letters: 3"
+              command: postrider dead list
+
+  - name: a brief outage is no alert
+    interval: 1m
+    input_series:
+      - {series: 'postrider_lanes{source="shop", destination="events", state="destination_down"}', values: 1 1 1 0 1x10}
+    alert_rule_test:
+      - {alertname: PostriderDestinationDown, eval_time: 6m, exp_alerts: []}
+      - alertname: PostriderDestinationDown
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {source: shop, destination: events, severity: warning}
+            exp_annotations:
+              summary: "shop/events takes no messages"
+              command: postrider status
+
+  - name: a pause is not forgotten
+    interval: 1m
+    input_series:
+      - {series: 'postrider_destination_paused{source="shop", destination="events"}', values: 1x70}
+    alert_rule_test:
+      - {alertname: PostriderDestinationPaused, eval_time: 59m, exp_alerts: []}
+      - alertname: PostriderDestinationPaused
+        eval_time: 61m
+        exp_alerts:
+          - exp_labels: {source: shop, destination: events, severity: warning}
+            exp_annotations:
+              summary: "shop/events has been paused for an hour"
+              command: postrider status
+
+  - name: a halted lane alerts at once
+    interval: 1m
+    input_series:
+      - {series: 'postrider_lanes{source="shop", destination="events", state="halted"}', values: 0 0 1 1}
+      - {series: 'postrider_lanes{source="shop", destination="events", state="delivering"}', values: 1 1 0 0}
+    alert_rule_test:
+      - {alertname: PostriderLaneHalted, eval_time: 1m, exp_alerts: []}
+      - alertname: PostriderLaneHalted
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {source: shop, destination: events, severity: critical}
+            exp_annotations:
+              summary: "Delivery to shop/events has halted; the relay's log says why"
+              command: postrider status
+
+  - name: a database is down only when no relay reaches it
+    interval: 1m
+    input_series:
+      - {series: 'postrider_database_up{source="shop", instance="a"}', values: 0x10}
+      - {series: 'postrider_database_up{source="shop", instance="b"}', values: 1x4 0x5}
+    alert_rule_test:
+      - {alertname: PostriderDatabaseDown, eval_time: 4m, exp_alerts: []}
+      - alertname: PostriderDatabaseDown
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {source: shop, severity: critical}
+            exp_annotations:
+              summary: "No relay can read the backlog of shop"
+              command: postrider status
+
+  - name: a replaced relay is no alert, and the loss of the last one is
+    interval: 1m
+    input_series:
+      - {series: 'postrider_database_up{source="shop", instance="a"}', values: 1 1 stale}
+      - {series: 'postrider_database_up{source="shop", instance="b"}', values: _ _ 1x7 stale}
+      - {series: 'postrider_database_up{source="other", instance="c"}', values: 1x20}
+    alert_rule_test:
+      - {alertname: PostriderRelayMissing, eval_time: 8m, exp_alerts: []}
+      - alertname: PostriderRelayMissing
+        eval_time: 14m
+        exp_alerts:
+          - exp_labels: {source: shop, severity: critical}
+            exp_annotations:
+              summary: "No relay of shop is reporting"
+              command: postrider status
+
+  - name: a consumer's first dead letter alerts
+    interval: 1m
+    input_series:
+      - {series: 'postrider_inbox_dead_total{consumer="billing"}', values: 0x4 1x30}
+    alert_rule_test:
+      - {alertname: PostriderConsumerDeadLetters, eval_time: 4m, exp_alerts: []}
+      - {alertname: PostriderConsumerDeadLetters, eval_time: 25m, exp_alerts: []}
+      - alertname: PostriderConsumerDeadLetters
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {consumer: billing, severity: warning}
+            exp_annotations:
+              summary: "The consumer billing has given up on a message"
+              command: postrider dead list

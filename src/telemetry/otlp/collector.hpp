@@ -1,0 +1,39 @@
+#pragma once
+
+#include <curl/curl.h>
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "telemetry/otlp/settings.hpp"
+
+namespace postrider::otlp {
+
+/// An HTTP connection to a collector, for one thread.
+class Collector {
+ public:
+  struct Failure {
+    std::string reason{};  ///< safe to log
+    bool may_pass = false;
+  };
+
+  explicit Collector(const Settings& settings);
+
+  /// Returns nothing on success. `give_up` is asked many times a second.
+  std::optional<Failure> post(const std::string& body, const std::function<bool()>& give_up);
+
+ private:
+  template <class Setting>
+  void set(CURLoption option, Setting setting);
+  void add_header_line(const std::string& line);
+  std::optional<CURLcode> transfer(const std::function<bool()>& give_up);
+
+  std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers_{nullptr, curl_slist_free_all};
+  std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> multi_{curl_multi_init(), curl_multi_cleanup};
+  std::unique_ptr<CURL, void (*)(CURL*)> easy_{curl_easy_init(), curl_easy_cleanup};
+};
+
+}  // namespace postrider::otlp

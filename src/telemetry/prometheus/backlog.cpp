@@ -1,0 +1,90 @@
+#include "telemetry/prometheus/backlog.hpp"
+
+#include <prometheus/gauge.h>
+
+#include "core/log.hpp"
+
+namespace postrider::telemetry {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto reading_lasts = 1s;
+constexpr auto longest_wait = 3s;
+
+void set_gauge(prometheus::Registry& registry, const std::string& name, const std::string& help,
+               const prometheus::Labels& labels, auto value) {
+  auto& family = prometheus::BuildGauge().Name(name).Help(help).Register(registry);
+  family.Add(labels).Set(static_cast<double>(value));
+}
+
+void report(prometheus::Registry& registry, const std::string& source,
+            const DestinationStatus& status) {
+  prometheus::Labels labels{{"source", source}, {"destination", status.name}};
+  const std::chrono::duration<double> age = status.oldest_pending_age.value_or(Duration::zero());
+  set_gauge(registry, "postrider_pending_messages",
+            "Committed messages that are neither delivered nor parked.", labels, status.pending);
+  set_gauge(registry, "postrider_oldest_pending_seconds",
+            "The age of the oldest pending, retrying or blocked message; 0 if there is none.",
+            labels, age.count());
+  set_gauge(registry, "postrider_dead_messages", "Dead letters that wait for an operator.", labels,
+            status.dead);
+  set_gauge(registry, "postrider_destination_paused", "1 if the destination is paused.", labels,
+            status.paused);
+  for (const auto& [state, count] : {std::pair{"delayed", status.delayed},
+                                     {"retrying", status.retrying},
+                                     {"blocked", status.blocked}}) {
+    labels["state"] = state;
+    set_gauge(registry, "postrider_parked_messages", "Parked messages that are not dead.", labels,
+              count);
+  }
+}
+
+}  // namespace
+
+Backlog::Backlog(const Source& source) : source_(source.name), database_(source.database) {}
+
+bool Backlog::is_of(const Database& database) const {
+  return &database.store() == &database_.store();
+}
+
+void Backlog::refresh() {
+  const std::scoped_lock lock(mutex_);
+  const auto now = Clock::now();
+  if (const auto& reading = query_.reading; reading.valid()) {
+    if (reading.wait_for(0s) != std::future_status::ready) return;
+    if (now < reading.get().ended_at + reading_lasts) return;
+  }
+  query_ = {std::async(std::launch::async, &Backlog::read, this).share(), now};
+}
+
+Backlog::Reading Backlog::read() const {
+  try {
+    return {database_.status(), Clock::now()};
+  } catch (const std::exception& error) {
+    detail::log({LogLevel::warning,
+                 "metrics cannot read the backlog",
+                 {{"source", source_}, {"reason", error.what()}}});
+    return {std::nullopt, Clock::now()};
+  }
+}
+
+Backlog::Query Backlog::current_query() {
+  const std::scoped_lock lock(mutex_);
+  return query_;
+}
+
+void Backlog::report_to(prometheus::Registry& registry) {
+  const auto [reading, started_at] = current_query();
+  const bool up = reading.wait_until(started_at + longest_wait) == std::future_status::ready &&
+                  reading.get().destinations;
+  set_gauge(registry, "postrider_database_up",
+            "1 if the database told its backlog in time. If not, the backlog's gauges are absent.",
+            {{"source", source_}}, up);
+  if (!up) return;
+  for (const DestinationStatus& status : *reading.get().destinations) {
+    report(registry, source_, status);
+  }
+}
+
+}  // namespace postrider::telemetry

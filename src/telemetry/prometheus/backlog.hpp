@@ -1,0 +1,51 @@
+#pragma once
+
+#include <prometheus/registry.h>
+
+#include <chrono>
+#include <future>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <postrider/relay.hpp>
+
+namespace postrider::telemetry {
+
+/// The gauges that come from a source's database. Scrapes share one query at a time. Thread-safe.
+class Backlog {
+ public:
+  explicit Backlog(const Source& source);
+
+  [[nodiscard]] bool is_of(const Database& database) const;
+
+  /// Starts a query, unless one is under way or has just ended.
+  void refresh();
+
+  /// Adds the gauges to `registry`, after a bounded wait for what `refresh` started.
+  void report_to(prometheus::Registry& registry);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Reading {
+    std::optional<std::vector<DestinationStatus>> destinations{};  ///< nothing after an error
+    Clock::time_point ended_at{};
+  };
+
+  struct Query {
+    std::shared_future<Reading> reading{};
+    Clock::time_point started_at{};
+  };
+
+  [[nodiscard]] Reading read() const;
+  [[nodiscard]] Query current_query();
+
+  std::string source_;
+  Database database_;
+  std::mutex mutex_;
+  Query query_;  ///< last, since its end waits for `read`
+};
+
+}  // namespace postrider::telemetry
