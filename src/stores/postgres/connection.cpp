@@ -1,0 +1,183 @@
+#include "stores/postgres/connection.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <charconv>
+#include <deque>
+#include <utility>
+
+#include "core/text.hpp"
+#include "stores/postgres/failure.hpp"
+
+namespace postrider::postgres {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// Lets the server's own timeout, which has the better message and spares the connection, go first.
+constexpr Duration grace(500);
+
+PGconn* open(const std::string& url, Duration timeout) {
+  // Unlike PQconnectPoll, this call moves on to the URL's next host when one stays silent.
+  const std::string seconds =
+      std::to_string(std::chrono::ceil<std::chrono::seconds>(timeout).count());
+  // The URL overrides what comes before it.
+  const std::array<const char*, 8> names{
+      "connect_timeout",           "keepalives_idle", "keepalives_interval", "keepalives_count",
+      "fallback_application_name", "dbname",          "client_encoding",     nullptr};
+  const std::array<const char*, 8> values{seconds.c_str(), "30",        "10",   "3",
+                                          "postrider",     url.c_str(), "UTF8", nullptr};
+  return PQconnectdbParams(names.data(), values.data(), 1);
+}
+
+std::string escape(PGconn* connection, decltype(&PQescapeLiteral) quote, std::string_view text) {
+  if (!detail::is_text(text)) throw UsageError("a name must be UTF-8 without NUL");
+  const std::unique_ptr<char, decltype(&PQfreemem)> quoted(
+      quote(connection, text.data(), text.size()), PQfreemem);
+  if (!quoted) throw_lost(connection, "cannot quote a value");
+  return quoted.get();
+}
+
+}  // namespace
+
+Connection::Connection(const std::string& url, const DatabaseOptions& options)
+    : connection_(open(url, options.connect_timeout)), timeout_(options.timeout) {
+  if (PQstatus(get()) != CONNECTION_OK || PQsetnonblocking(get(), 1) != 0) {
+    throw_lost(get(), "cannot connect to PostgreSQL");
+  }
+  if (PQserverVersion(get()) < 140000) throw ConfigError("Postrider needs PostgreSQL 14 or later");
+  PQsetNoticeProcessor(get(), [](void*, const char*) {}, nullptr);
+}
+
+std::vector<Rows> Connection::run(std::span<const Statement> statements) {
+  std::deque<Parameters> parameters;
+  for (const Statement& statement : statements) parameters.emplace_back(statement.parameters);
+
+  start_exchange();
+  require(PQenterPipelineMode(get()) == 1);
+  for (std::size_t index = 0; index < statements.size(); ++index) {
+    const Parameters& given = parameters[index];
+    require(PQsendQueryParams(get(), statements[index].sql, given.count(), given.types.data(),
+                              given.values.data(), given.lengths.data(), given.formats.data(),
+                              statements[index].binary_rows ? 1 : 0) == 1);
+  }
+  require(PQpipelineSync(get()) == 1);
+
+  std::vector<Rows> answers;
+  try {
+    while (answers.size() < statements.size()) {
+      answers.push_back(next());
+      require(answers.back().get() != nullptr && next().get() == nullptr);
+    }
+    require(PQresultStatus(next().get()) == PGRES_PIPELINE_SYNC && PQexitPipelineMode(get()) == 1);
+    lost_ = false;
+  } catch (const TransientError&) {
+    // A server that closes the connection may have said why.
+    if (std::ranges::none_of(answers, &Rows::failed)) throw;
+  }
+  for (std::size_t index = 0; index < answers.size(); ++index) {
+    if (answers[index].failed()) fail(answers[index], statements[index].author);
+  }
+  return answers;
+}
+
+Rows Connection::run(const Statement& statement) {
+  return std::move(run(std::span(&statement, 1)).front());
+}
+
+Rows Connection::run_script(const std::string& sql) {
+  start_exchange();
+  require(PQsendQuery(get(), sql.c_str()) == 1);
+  Rows last;
+  for (Rows answer = next(); answer.get() != nullptr; answer = next()) {
+    if (last.get() == nullptr || !last.failed()) last = std::move(answer);
+  }
+  lost_ = PQstatus(get()) != CONNECTION_OK;
+  if (last.failed()) fail(last, Author::postrider);
+  return last;
+}
+
+std::string Connection::bind(std::string_view sql, std::span<const Value> parameters) {
+  std::string bound;
+  for (std::size_t mark = sql.find('$'); mark != sql.npos; mark = sql.find('$')) {
+    std::size_t number = 0;
+    const char* const end =
+        std::from_chars(sql.data() + mark + 1, sql.data() + sql.size(), number).ptr;
+    if (number < 1 || number > parameters.size()) throw UsageError("an SQL parameter is missing");
+    const Value& value = parameters[number - 1];
+    bound += sql.substr(0, mark);
+    bound += value.is_null() ? "NULL" : escape(get(), PQescapeLiteral, value.text());
+    sql.remove_prefix(static_cast<std::size_t>(end - sql.data()));
+  }
+  return bound += sql;
+}
+
+std::string Connection::identifier(std::string_view name) {
+  return escape(get(), PQescapeIdentifier, name);
+}
+
+void Connection::roll_back() noexcept {
+  try {
+    if (!lost_ && in_transaction()) run_script("ROLLBACK");
+  } catch (...) {
+    lost_ = true;
+  }
+}
+
+bool Connection::in_transaction() const { return PQtransactionStatus(get()) != PQTRANS_IDLE; }
+
+bool Connection::reusable() noexcept {
+  // An idle server sends nothing but its farewell.
+  pollfd socket{.fd = PQsocket(get()), .events = POLLIN, .revents = 0};
+  return !lost_ && !in_transaction() && poll(&socket, 1, 0) == 0;
+}
+
+// The connection counts as lost until the exchange is complete, whatever ends it early.
+void Connection::start_exchange() {
+  if (std::exchange(lost_, true))
+    throw TransientError("the PostgreSQL connection is lost", "08003");
+  deadline_ = Clock::now() + timeout_ + grace;
+}
+
+void Connection::require(bool succeeded) {
+  if (!succeeded) throw_lost(get(), "the PostgreSQL connection was lost");
+}
+
+void Connection::wait() {
+  const int unsent = PQflush(get());
+  require(unsent >= 0);
+  // Flushing reads too, and may have brought in the answer.
+  if (PQisBusy(get()) == 0) return;
+  pollfd socket{.fd = PQsocket(get()), .events = POLLIN, .revents = 0};
+  if (unsent > 0) socket.events |= POLLOUT;
+  const Duration left = std::chrono::ceil<Duration>(deadline_ - Clock::now());
+  const int ready = poll(&socket, 1, static_cast<int>(std::max(left, Duration::zero()).count()));
+  if (ready == 0) {
+    throw TransientError(fmt::format("PostgreSQL did not answer within {} ms", timeout_.count()),
+                         "08006");
+  }
+  require(ready > 0 ? PQconsumeInput(get()) == 1 : errno == EINTR);
+}
+
+Rows Connection::next() {
+  while (PQisBusy(get()) != 0) wait();
+  Rows answer(PQgetResult(get()));
+  const ExecStatusType status = PQresultStatus(answer.get());
+  if (status == PGRES_COPY_IN || status == PGRES_COPY_OUT || status == PGRES_COPY_BOTH) {
+    throw UsageError("COPY to or from the client needs a PGconn of your own");
+  }
+  return answer;
+}
+
+void Connection::fail(const Rows& failure, Author author) {
+  // After a failover, only a new connection can find the new primary.
+  const std::string code = sqlstate(failure);
+  if (code.empty() || code == "25006") lost_ = true;
+  throw_failure(failure, author);
+}
+
+}  // namespace postrider::postgres

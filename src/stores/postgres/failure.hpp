@@ -1,0 +1,25 @@
+#pragma once
+
+#include <libpq-fe.h>
+
+#include <string>
+
+#include "stores/postgres/rows.hpp"
+#include "stores/postgres/statement.hpp"
+
+namespace postrider::postgres {
+
+/// Empty for an error that libpq raised itself.
+std::string sqlstate(const Rows& failure);
+
+/// Throws the exception that fits the server's error. Its text has no part that may quote a value.
+[[noreturn]] void throw_failure(const Rows& failure, Author author);
+
+/// Throws a TransientError that gives libpq's reason.
+[[noreturn]] void throw_lost(const PGconn* connection, const std::string& what);
+
+/// Throws ConfigError for a URL that libpq cannot parse, or would parse in such a way that a part
+/// of the password turns up in its errors.
+void validate_url(const std::string& url);
+
+}  // namespace postrider::postgres

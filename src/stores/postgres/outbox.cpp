@@ -1,0 +1,95 @@
+#include "stores/postgres/outbox.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <string>
+#include <utility>
+
+#include <postrider/postgres.hpp>
+
+#include "core/base64.hpp"
+#include "core/draft.hpp"
+#include "core/headers.hpp"
+#include "core/text.hpp"
+#include "postgres_sql.hpp"
+#include "stores/postgres/failure.hpp"
+
+namespace postrider::postgres {
+namespace {
+
+std::string as_text(std::string_view bytes) { return detail::to_text(bytes, bytes.size()); }
+
+/// Text that differs wherever the bytes do: two ids that became one would lose a message.
+std::string as_name(std::string_view bytes) {
+  constexpr std::string_view mark = "\uFFFDbase64:";
+  if (detail::is_text(bytes) && !bytes.starts_with(mark)) return std::string(bytes);
+  return std::string(mark) + detail::base64_encode(bytes);
+}
+
+Value unless_empty(const std::string& text) { return text.empty() ? Value() : Value(text); }
+
+Rows run_in_callers_transaction(PGconn* connection, const Server::Call& call) {
+  if (connection == nullptr) throw UsageError("the PGconn is null");
+  if (PQstatus(connection) != CONNECTION_OK) throw_lost(connection, "the PGconn is not connected");
+  const PGTransactionStatusType status = PQtransactionStatus(connection);
+  if (status == PQTRANS_ACTIVE || PQpipelineStatus(connection) != PQ_PIPELINE_OFF) {
+    throw UsageError("the PGconn is busy; read its results and leave pipeline mode first");
+  }
+  if (status == PQTRANS_IDLE) {
+    throw UsageError("no transaction is open on this PGconn; run BEGIN first");
+  }
+  const Parameters given(call.parameters);
+  Rows answer(PQexecParams(connection, call.sql, given.count(), given.types.data(),
+                           given.values.data(), given.lengths.data(), given.formats.data(), 0));
+  if (answer.failed()) throw_failure(answer, Author::postrider);
+  return answer;
+}
+
+}  // namespace
+
+Server::Call enqueue_call(const Draft& draft) {
+  const EnqueueOptions& options = draft.options;
+  Server::Call call{
+      draft.binary ? sql::enqueue_bytes : sql::enqueue,
+      {Blob{draft.type}, nullptr, options.key ? Value(Blob{*options.key}) : Value(), options.id,
+       options.schema_version, Blob{*options.content_type},
+       options.headers.empty() ? Value() : Value(Blob{detail::encode_headers(options.headers)}),
+       unless_empty(options.trace.traceparent), unless_empty(options.trace.tracestate),
+       time_value(options.occurred_at), time_value(options.not_before),
+       options.delay ? Value(options.delay->count()) : Value()}};
+  call.parameters[1] = Blob{draft.payload};  // the list above would copy it twice
+  return call;
+}
+
+Server::Call inbox_claim_call(std::string_view consumer, std::string_view message_id) {
+  return {sql::inbox_claim, {Blob{as_name(consumer)}, Blob{as_name(message_id)}}};
+}
+
+Server::Call park_dead_call(std::string_view consumer, const Message& message, int attempts,
+                            std::string_view error) {
+  using namespace std::chrono;
+  const Time occurred_at = std::clamp<Time>(message.occurred_at, sys_days(year(1) / January / 1),
+                                            sys_days(year(9999) / December / 31));
+  const bool binary = message.binary || !detail::is_text(message.payload);
+  return {sql::park_dead,
+          {as_name(consumer), as_name(message.id), attempts, detail::storable_error(error),
+           as_text(message.type), message.schema_version,
+           message.key ? Value(as_text(*message.key)) : Value(), as_text(message.content_type),
+           message.headers.empty() ? Value() : Value(detail::encode_headers(message.headers)),
+           as_text(message.trace.traceparent), as_text(message.trace.tracestate),
+           time_value(occurred_at), binary ? Value() : Value(message.payload),
+           binary ? Value(Blob{message.payload}) : Value()}};
+}
+
+std::string enqueue(pg_conn* connection, Draft draft) {
+  draft = detail::prepare(std::move(draft));
+  run_in_callers_transaction(connection, enqueue_call(draft));
+  return *draft.options.id;
+}
+
+bool inbox_claim(pg_conn* connection, std::string_view consumer, std::string_view message_id) {
+  return run_in_callers_transaction(connection, inbox_claim_call(consumer, message_id))
+      .boolean(0, 0);
+}
+
+}  // namespace postrider::postgres

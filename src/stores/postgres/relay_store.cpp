@@ -1,0 +1,205 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+#include <string>
+#include <utility>
+
+#include "core/headers.hpp"
+#include "core/text.hpp"
+#include "postgres_sql.hpp"
+#include "stores/postgres/parts.hpp"
+#include "stores/postgres/records.hpp"
+
+namespace postrider::postgres {
+namespace {
+
+using namespace detail;
+
+constexpr Server::Caller as_relay = Server::Caller::relay;
+
+std::string interval(Duration duration) { return fmt::format("{} ms", duration.count()); }
+
+std::string to_multirange(const std::vector<Range>& gaps) {
+  std::string ranges;
+  for (const Range gap : gaps) {
+    ranges += fmt::format("{}[{},{}]", ranges.empty() ? "" : ",", gap.first, gap.last);
+  }
+  return '{' + ranges + '}';
+}
+
+/// The server writes `{[1,3),[7,8)}`.
+std::vector<Range> from_multirange(std::string text) {
+  std::ranges::replace_if(text, [](char sign) { return sign < '0' || sign > '9'; }, ' ');
+  std::istringstream numbers(text);
+  std::vector<Range> gaps;
+  for (Seq first = 0, end = 0; numbers >> first >> end;) gaps.push_back({first, end - 1});
+  return gaps;
+}
+
+/// Both reads have the message in their columns 2 to 12.
+std::shared_ptr<const Message> message_at(const Rows& rows, int row) {
+  const bool binary = rows.is_null(row, 11);
+  return std::make_shared<const Message>(
+      Message{.id = rows.text(row, 2),
+              .type = rows.text(row, 3),
+              .schema_version = static_cast<int>(rows.integer(row, 4)),
+              .key = rows.optional_text(row, 5),
+              .payload = rows.text(row, binary ? 12 : 11),
+              .binary = binary,
+              .content_type = rows.text(row, 6),
+              .headers = decode_headers(rows.view(row, 7)),
+              .trace = TraceContext::parse(rows.view(row, 8), rows.view(row, 9)),
+              .occurred_at = rows.time(row, 10)});
+}
+
+/// Each call's first parameters are the destination, the lane, and who is asking.
+Server::Call on_lane(const char* sql, const Claim& claim, const std::string& who,
+                     std::vector<Value> more = {}) {
+  more.insert(more.begin(), {claim.destination.name, claim.lane, who});
+  return {sql, std::move(more)};
+}
+
+class PostgresRelayStore final : public RelayStore {
+ public:
+  explicit PostgresRelayStore(Server& server) : server_(server) {}
+
+  void record(std::span<const WantedDestination> wanted, RecordMode mode) override {
+    write_records(server_, wanted, mode);
+  }
+
+  Candidates stand(const Claim& claim) override {
+    const Rows rows = server_.write(on_lane(sql::stand, claim, claim.relay, {interval(claim.ttl)}));
+    Candidates candidates;
+    for (int row = 0; row < rows.size(); ++row) {
+      candidates.relays.push_back(rows.text(row, 0));
+      candidates.spread = static_cast<std::uint32_t>(rows.integer(row, 1));
+    }
+    return candidates;
+  }
+
+  void withdraw(const Claim& claim) override {
+    server_.write(on_lane(sql::withdraw, claim, claim.relay));
+  }
+
+  std::optional<Acquired> acquire(const Claim& claim) override {
+    const DestinationRecord& wanted = claim.destination;
+    const Rows rows = server_.write(on_lane(
+        "SELECT * FROM postrider.acquire($1, $2, $3, $4, $5, $6, $7, $8)", claim, claim.relay,
+        {interval(claim.ttl), claim.on_dead == OnDead::hold, wanted.scheme, array_of(wanted.types),
+         wanted.lanes}));
+    if (rows.size() == 0) require_recorded(wanted);
+    if (rows.size() == 0 || rows.is_null(0, 0)) return std::nullopt;
+    return Acquired{{claim, rows.text(0, 0)},
+                    {rows.integer(0, 1), from_multirange(rows.text(0, 2))}};
+  }
+
+  bool renew(const Lease& lease) override {
+    const Claim& claim = lease.claim;
+    return server_.write(on_lane(sql::renew, claim, lease.token, {interval(claim.ttl)})).size() ==
+           1;
+  }
+
+  void release(const Lease& lease) override {
+    server_.write(on_lane(sql::release, lease.claim, lease.token));
+  }
+
+  std::optional<LogBatch> read_log(const Lease& lease, const LogRequest& request) override {
+    const auto& [high, gaps] = request.unread;
+    const Rows rows = server_.read(
+        as_relay, on_lane(sql::read_log, lease.claim, lease.token,
+                          {high, array_of(gaps, &Range::first), array_of(gaps, &Range::last),
+                           request.dormant_through, array_of(request.dormant_writers),
+                           size_value(request.budget.rows), size_value(request.budget.bytes)}));
+    if (rows.size() == 0) return std::nullopt;
+
+    const int last = rows.size() - 1;
+    LogBatch batch{.last_drawn = rows.integer(last, 0)};
+    batch.rows.reserve(static_cast<std::size_t>(last));
+    std::size_t bytes = 0;
+    for (int row = 0; row < last; ++row) {
+      LogRow found{rows.integer(row, 0), static_cast<LogRow::Kind>(rows.integer(row, 1))};
+      if (found.kind == LogRow::Kind::ready) {
+        found.message = message_at(rows, row);
+        bytes += static_cast<std::size_t>(rows.integer(row, 13));
+      }
+      batch.rows.push_back(std::move(found));
+    }
+    batch.cut_short = batch.rows.size() >= request.budget.rows || bytes >= request.budget.bytes;
+    return batch;
+  }
+
+  std::optional<ParkedBatch> read_parked(const Lease& lease,
+                                         const ParkedRequest& request) override {
+    const Rows rows = server_.read(
+        as_relay, on_lane(sql::read_parked, lease.claim, lease.token,
+                          {array_of(request.in_memory), size_value(request.rows_per_key),
+                           size_value(request.budget.rows), size_value(request.budget.bytes)}));
+    if (rows.size() == 0) return std::nullopt;
+
+    const int last = rows.size() - 1;
+    ParkedBatch batch;
+    if (!rows.is_null(last, 16)) batch.next_due_in = Duration(rows.integer(last, 16));
+    for (int row = 0; row < last; ++row) {
+      batch.rows.push_back({.seq = rows.integer(row, 0),
+                            .state = parse_parked_state(rows.view(row, 1)),
+                            .attempts = static_cast<int>(rows.integer(row, 13)),
+                            .unanswered = rows.boolean(row, 14),
+                            .key_held = rows.boolean(row, 15),
+                            .message = message_at(rows, row)});
+    }
+    return batch;
+  }
+
+  std::vector<Writer> open_writers() override {
+    const Rows rows = server_.read(as_relay, {"SELECT * FROM postrider.open_writers()"});
+    std::vector<Writer> writers;
+    for (int row = 0; row < rows.size(); ++row) {
+      Writer writer{.id = rows.text(row, 0), .prepared = rows.boolean(row, 2)};
+      if (!rows.is_null(row, 1))
+        writer.transaction = static_cast<std::uint64_t>(rows.integer(row, 1));
+      writers.push_back(std::move(writer));
+    }
+    return writers;
+  }
+
+  bool checkpoint(const Lease& lease, const Checkpoint& checkpoint) override {
+    const std::vector<Parking>& parked = checkpoint.parked;
+    const Server::Call call =
+        on_lane(sql::checkpoint, lease.claim, lease.token,
+                {lease.claim.on_dead == OnDead::hold, checkpoint.position.high,
+                 to_multirange(checkpoint.position.gaps), checkpoint.closed_through,
+                 storable_error(checkpoint.outage), array_of(checkpoint.unparked),
+                 array_of(parked, &Parking::seq),
+                 array_of(parked, [](const Parking& row) { return to_string(row.state); }),
+                 array_of(parked, &Parking::attempts),
+                 array_of(parked, [](const Parking& row) { return row.due_in.count(); }),
+                 array_of(parked, &Parking::error), array_of(parked, &Parking::unanswered)});
+    return server_.write(call).boolean(0, 0);
+  }
+
+  bool is_idle(const std::string& destination) override {
+    const Rows rows = server_.read(as_relay, {sql::is_idle, {destination}});
+    return rows.size() == 1 && rows.boolean(0, 0);
+  }
+
+ private:
+  void require_recorded(const DestinationRecord& wanted) {
+    for (const DestinationRecord& recorded : read_records(server_).destinations) {
+      if (recorded.name == wanted.name) return require_same(recorded, wanted);
+    }
+    throw ConfigError(fmt::format(
+        "destination \"{}\" is not on record in the database. Start the relay again to record it",
+        wanted.name));
+  }
+
+  Server& server_;
+};
+
+}  // namespace
+
+std::unique_ptr<detail::RelayStore> make_relay_store(Server& server) {
+  return std::make_unique<PostgresRelayStore>(server);
+}
+
+}  // namespace postrider::postgres

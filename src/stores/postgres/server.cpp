@@ -1,0 +1,59 @@
+#include "stores/postgres/server.hpp"
+
+#include <array>
+#include <chrono>
+#include <utility>
+
+#include "stores/postgres/failure.hpp"
+
+namespace postrider::postgres {
+namespace {
+
+/// The pool grows only while calls overlap, so a relay with one lane keeps one connection.
+constexpr int most_connections = 8;
+
+}  // namespace
+
+Server::Server(std::string url, const DatabaseOptions& options)
+    : url_(std::move(url)),
+      options_(options),
+      pool_(most_connections, options.timeout, [this] { return connect(); }) {
+  validate_url(url_);
+  for (const Duration limit : {options.connect_timeout, options.timeout}) {
+    if (limit <= Duration::zero() || limit > std::chrono::hours(24)) {
+      throw ConfigError("a database's timeouts must be from 1ms to 24h");
+    }
+  }
+}
+
+std::unique_ptr<Connection> Server::connect() const {
+  return std::make_unique<Connection>(url_, options_);
+}
+
+Server::Call Server::enter(Caller caller) const {
+  return {"SELECT postrider.enter($1, $2)",
+          {std::to_string(options_.timeout.count()), caller == Caller::relay}};
+}
+
+Rows Server::read(Caller caller, const Call& call) {
+  const Call entry = enter(caller);
+  const std::array<Statement, 4> statements{{
+      {.sql = "BEGIN ISOLATION LEVEL READ COMMITTED"},
+      {.sql = entry.sql, .parameters = entry.parameters},
+      {.sql = call.sql, .parameters = call.parameters, .binary_rows = true},
+      {.sql = "COMMIT"},
+  }};
+  // After an error the transaction is still open, and so the pool closes the connection.
+  return std::move(borrow()->run(statements)[2]);
+}
+
+Rows Server::write(std::span<const Call> calls) {
+  const ConnectionPool::Borrowed connection = borrow();
+  const Call entry = enter(Caller::relay);
+  std::string script = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;\n" +
+                       connection->bind(entry.sql, entry.parameters);
+  for (const Call& call : calls) script += ";\n" + connection->bind(call.sql, call.parameters);
+  return connection->run_script(script);
+}
+
+}  // namespace postrider::postgres

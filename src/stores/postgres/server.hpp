@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <postrider/database.hpp>
+
+#include "stores/postgres/connection.hpp"
+
+namespace postrider::postgres {
+
+/// Runs the statements of relays and operators, each as one READ COMMITTED transaction in one round
+/// trip, on a few connections that `transact` does not use. Thread-safe.
+class Server {
+ public:
+  /// A relay needs the primary, and plans that depend on no statistics.
+  enum class Caller : std::uint8_t { relay, admin };
+
+  struct Call {
+    const char* sql = "";
+    std::vector<Value> parameters{};
+  };
+
+  Server(std::string url, const DatabaseOptions& options);
+
+  /// The rows are in the binary format.
+  Rows read(Caller caller, const Call& call);
+
+  /// Needs the primary. The server commits without another word from us, so a frozen process keeps
+  /// no lock. Returns the last call's rows, in the text format.
+  Rows write(std::span<const Call> calls);
+  Rows write(const Call& call) { return write(std::span(&call, 1)); }
+
+  ConnectionPool::Borrowed borrow() { return pool_.borrow(); }
+
+  /// A connection outside the pool.
+  [[nodiscard]] std::unique_ptr<Connection> connect() const;
+
+  [[nodiscard]] Duration timeout() const { return options_.timeout; }
+
+ private:
+  [[nodiscard]] Call enter(Caller caller) const;
+
+  std::string url_;
+  DatabaseOptions options_;
+  ConnectionPool pool_;
+};
+
+}  // namespace postrider::postgres

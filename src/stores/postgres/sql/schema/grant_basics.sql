@@ -1,0 +1,3 @@
+GRANT USAGE ON SCHEMA postrider TO {0};
+GRANT SELECT ON postrider.migrations TO {0};
+GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA postrider TO {0};

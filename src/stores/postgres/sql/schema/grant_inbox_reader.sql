@@ -1,0 +1,1 @@
+GRANT SELECT ON postrider.inbox, postrider.dead_letters TO {0};

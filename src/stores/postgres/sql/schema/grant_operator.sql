@@ -1,0 +1,1 @@
+GRANT UPDATE, DELETE ON postrider.dead_letters TO {0};

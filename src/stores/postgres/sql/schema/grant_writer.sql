@@ -1,0 +1,4 @@
+-- SELECT is for RETURNING, in which many ORMs name every column.
+GRANT SELECT, INSERT (id, enqueued_at, occurred_at, not_before, schema_version, type, key,
+                      content_type, headers, traceparent, tracestate, payload, payload_bytes)
+  ON postrider.messages TO {0};

@@ -1,0 +1,132 @@
+-- Version 1: a relay's reads. These functions are STABLE, so all of their queries share the
+-- snapshot of the statement that calls them. Each returns no row if the lease is lost, and
+-- otherwise ends with a row that has no message.
+--
+-- Lookups are scalar subqueries with a LIMIT: an EXISTS may be planned as a hash of the whole table.
+
+CREATE FUNCTION postrider.may_read(the_destination text, the_lane integer, the_token uuid)
+RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+  PERFORM postrider.check_definitions();
+  RETURN EXISTS (SELECT FROM postrider.valid_leases
+                 WHERE destination = the_destination AND lane = the_lane AND token = the_token);
+END $$;
+
+CREATE FUNCTION postrider.line_head(the_destination text, the_key text)
+RETURNS TABLE (seq bigint) LANGUAGE sql STABLE AS $$
+  SELECT seq FROM postrider.parked
+  WHERE destination = the_destination AND key = the_key AND place IS NOT NULL
+  ORDER BY place LIMIT 1
+$$;
+
+-- Kinds: 0 other, 1 delayed, 2 held, 3 ready. The last row has none, and the sequence's last value.
+CREATE FUNCTION postrider.read_log(
+    the_destination text, the_lane integer, the_token uuid, high bigint, gap_firsts bigint[],
+    gap_lasts bigint[], dormant_through bigint, dormant_writers xid8[], max_rows bigint,
+    max_bytes bigint)
+RETURNS TABLE (seq bigint, kind integer, id uuid, type text, schema_version integer, key text,
+               content_type text, headers jsonb, traceparent text, tracestate text,
+               occurred_at timestamptz, payload text, payload_bytes bytea)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+  read_at constant timestamptz := clock_timestamp();
+  drawn bigint;
+  wanted record;
+BEGIN
+  IF NOT postrider.may_read(the_destination, the_lane, the_token) THEN RETURN; END IF;
+  drawn := postrider.check_sequence(high);
+
+  SELECT d.lanes, d.type_patterns,
+         (SELECT p.seq FROM postrider.parked p WHERE p.destination = d.name
+          ORDER BY p.seq DESC LIMIT 1) AS last_parked,
+         (SELECT true FROM postrider.parked p WHERE p.destination = d.name AND p.place IS NOT NULL
+          ORDER BY p.key, p.place LIMIT 1) IS NOT NULL AS has_lines,
+         CASE WHEN EXISTS (SELECT FROM unnest(dormant_writers) AS writer
+                           WHERE pg_visible_in_snapshot(writer, pg_current_snapshot()))
+              THEN 0 ELSE dormant_through END AS skip_through
+  INTO STRICT wanted FROM postrider.destinations d WHERE d.name = the_destination;
+
+  -- octet_length reads no toasted value, so only the payloads that are returned get fetched.
+  RETURN QUERY
+  WITH found_rows AS (
+    SELECT span.number, m.*
+    FROM unnest(gap_firsts || (high + 1), gap_lasts || 9223372036854775807)
+           WITH ORDINALITY AS span (first, last, number),
+         LATERAL (SELECT * FROM postrider.messages m
+                  WHERE m.seq BETWEEN span.first AND span.last ORDER BY m.seq LIMIT max_rows) m
+    WHERE span.last > wanted.skip_through
+    ORDER BY span.number, m.seq LIMIT max_rows
+  ), judged AS (
+    SELECT m.*, CASE
+      WHEN NOT m.type LIKE ANY (wanted.type_patterns)
+        OR postrider.lane_of(m.key, m.seq, wanted.lanes) <> the_lane THEN 0
+      WHEN (m.seq <= wanted.last_parked) IS TRUE
+        AND (SELECT true FROM postrider.parked p
+             WHERE p.destination = the_destination AND p.seq = m.seq) THEN 0
+      WHEN m.not_before > read_at THEN 1
+      WHEN wanted.has_lines AND m.key IS NOT NULL
+        AND (SELECT true FROM postrider.line_head(the_destination, m.key)) THEN 2
+      ELSE 3 END AS kind
+    FROM found_rows m ORDER BY m.number, m.seq OFFSET 0
+  ), weighed AS (
+    SELECT m.*, sum(coalesce(octet_length(m.payload), octet_length(m.payload_bytes)))
+                  FILTER (WHERE m.kind = 3)
+                  OVER (ORDER BY m.number, m.seq
+                        ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS bytes_before
+    FROM judged m
+  )
+  SELECT m.seq, m.kind, m.id, m.type, m.schema_version, m.key, m.content_type,
+         CASE WHEN m.kind = 3 THEN m.headers END, m.traceparent, m.tracestate, m.occurred_at,
+         CASE WHEN m.kind = 3 THEN m.payload END, CASE WHEN m.kind = 3 THEN m.payload_bytes END
+  FROM weighed m WHERE coalesce(m.bytes_before, 0) < max_bytes ORDER BY m.number, m.seq;
+
+  seq := drawn;
+  RETURN NEXT;
+END $$;
+
+CREATE FUNCTION postrider.read_parked(
+    the_destination text, the_lane integer, the_token uuid, in_memory bigint[],
+    rows_per_key bigint, max_rows bigint, max_bytes bigint)
+RETURNS TABLE (item postrider.parked, key_held boolean, next_due_in_ms bigint)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+  read_at constant timestamptz := clock_timestamp();
+  head postrider.parked;
+BEGIN
+  IF NOT postrider.may_read(the_destination, the_lane, the_token) THEN RETURN; END IF;
+
+  -- NOT IN over a subquery is hashed, where <> ALL would search the array for each row.
+  FOR head IN
+    SELECT * FROM postrider.parked
+    WHERE destination = the_destination AND lane = the_lane AND due_at IS NOT NULL
+      AND seq NOT IN (SELECT unnest(in_memory))
+    ORDER BY due_at, seq
+  LOOP
+    IF head.due_at > read_at OR max_rows <= 0 OR max_bytes <= 0 THEN
+      next_due_in_ms := greatest(0, ceil(extract(epoch FROM head.due_at - read_at) * 1000));
+      EXIT;
+    END IF;
+    key_held := false;
+    IF head.state = 'delayed' THEN
+      key_held := EXISTS (SELECT FROM postrider.line_head(the_destination, head.key));
+    END IF;
+
+    item := head;
+    FOR taken IN 1 .. least(rows_per_key, max_rows, 2147483647) LOOP
+      IF taken > 1 THEN
+        SELECT * INTO item FROM postrider.parked
+        WHERE destination = the_destination AND key = head.key AND place > item.place
+        ORDER BY place LIMIT 1;
+        EXIT WHEN item.state IS DISTINCT FROM 'blocked' OR item.seq = ANY (in_memory);
+      END IF;
+      RETURN NEXT;
+      max_rows := max_rows - 1;
+      max_bytes := max_bytes - coalesce(octet_length(item.payload), octet_length(item.payload_bytes));
+      EXIT WHEN head.place IS NULL OR max_bytes <= 0;
+    END LOOP;
+  END LOOP;
+
+  item := NULL;
+  RETURN NEXT;
+END $$;
+

@@ -1,0 +1,180 @@
+-- Version 1: a relay's writes. Each is one call, so no lock ever waits for a client. Locks are
+-- taken in the order destination, lease, parked rows.
+--
+-- Leases and checkpoints commit without waiting for the disk: a crash then repeats deliveries, and
+-- loses none.
+
+-- Returns the lane's candidates.
+CREATE FUNCTION postrider.stand(the_destination text, the_lane integer, the_relay text, ttl interval)
+RETURNS SETOF text LANGUAGE plpgsql AS $$
+BEGIN
+  SET LOCAL synchronous_commit = off;
+  INSERT INTO postrider.candidates VALUES (the_destination, the_lane, the_relay, clock_timestamp() + ttl)
+  ON CONFLICT (destination, lane, relay) DO UPDATE SET expires_at = excluded.expires_at;
+  DELETE FROM postrider.candidates WHERE ctid = ANY (ARRAY(
+    SELECT ctid FROM postrider.candidates
+    WHERE destination = the_destination AND expires_at < clock_timestamp() FOR UPDATE SKIP LOCKED));
+  RETURN QUERY SELECT relay FROM postrider.candidates
+               WHERE destination = the_destination AND lane = the_lane
+                 AND expires_at >= clock_timestamp();
+END $$;
+
+-- Gives the head of each of these keys' lines a due time, unless it has one or is dead.
+CREATE FUNCTION postrider.wake_lines(the_destination text, keys text[])
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+  head bigint;
+BEGIN
+  FOR head IN SELECT h.seq FROM (SELECT DISTINCT unnest(keys)) AS touched (key),
+                                postrider.line_head(the_destination, touched.key) h
+  LOOP
+    UPDATE postrider.parked SET due_at = statement_timestamp()
+    WHERE destination = the_destination AND seq = head AND due_at IS NULL AND state <> 'dead';
+  END LOOP;
+END $$;
+
+CREATE FUNCTION postrider.unpark(the_destination text, seqs bigint[])
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+  the_seq bigint;
+  line text;
+  lines text[] := '{}';
+BEGIN
+  FOREACH the_seq IN ARRAY seqs LOOP
+    DELETE FROM postrider.parked WHERE destination = the_destination AND seq = the_seq
+    RETURNING CASE WHEN place IS NOT NULL THEN key END INTO line;
+    IF line IS NOT NULL THEN lines := lines || line; END IF;
+  END LOOP;
+  PERFORM postrider.wake_lines(the_destination, lines);
+END $$;
+
+-- Returns no row if the destination is on record otherwise, and no token if the lane is not free.
+CREATE FUNCTION postrider.acquire(
+    the_destination text, the_lane integer, the_relay text, ttl interval, hold_on_dead boolean,
+    the_scheme text, the_types text[], the_lanes integer)
+RETURNS TABLE (new_token uuid, high bigint, gaps int8multirange) LANGUAGE plpgsql AS $$
+DECLARE
+  is_paused boolean;
+  lines text[];
+BEGIN
+  SET LOCAL synchronous_commit = off;
+  PERFORM postrider.check_definitions();
+  SELECT paused INTO is_paused FROM postrider.destinations
+  WHERE name = the_destination AND (scheme, types, lanes) = (the_scheme, the_types, the_lanes)
+  FOR SHARE;
+  IF NOT FOUND THEN RETURN; END IF;
+
+  IF NOT is_paused THEN
+    INSERT INTO postrider.leases AS held (destination, lane, relay, expires_at, table_id)
+    VALUES (the_destination, the_lane, the_relay, clock_timestamp() + ttl, 'postrider.leases'::regclass)
+    ON CONFLICT (destination, lane) DO UPDATE
+    SET (relay, token, expires_at, server_started_at, table_id) =
+        (excluded.relay, excluded.token, excluded.expires_at, excluded.server_started_at,
+         excluded.table_id)
+    WHERE held.relay = the_relay OR held.expires_at < clock_timestamp()
+       OR (held.server_started_at, held.table_id) <> (excluded.server_started_at, excluded.table_id)
+    RETURNING held.token INTO new_token;
+  END IF;
+
+  IF new_token IS NOT NULL THEN
+    IF NOT hold_on_dead THEN
+      WITH left_line AS (
+        UPDATE postrider.parked SET place = NULL
+        WHERE destination = the_destination AND lane = the_lane AND state = 'dead'
+          AND coalesce(place, 0) > 0  -- IS NOT NULL would invite a scan of all lines
+        RETURNING key)
+      SELECT array_agg(key) INTO lines FROM left_line;
+      PERFORM postrider.wake_lines(the_destination, lines);
+    END IF;
+    -- A new statement, which sees a checkpoint that the INSERT had to wait for.
+    SELECT p.high, p.gaps INTO high, gaps FROM postrider.positions p
+    WHERE p.destination = the_destination AND p.lane = the_lane;
+  END IF;
+  RETURN NEXT;
+END $$;
+
+CREATE FUNCTION postrider.append_checkpoint(
+    the_destination text, the_lane integer, the_high bigint, the_gaps int8multirange, the_outage text)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+  previous record;
+BEGIN
+  SELECT number, written_at INTO previous FROM postrider.checkpoints
+  WHERE destination = the_destination AND lane = the_lane ORDER BY number DESC LIMIT 1;
+  INSERT INTO postrider.checkpoints (destination, lane, number, high, gaps, outage)
+  VALUES (the_destination, the_lane, coalesce(previous.number, 0) + 1, the_high, the_gaps, the_outage);
+  IF date_trunc('minute', previous.written_at) = date_trunc('minute', clock_timestamp()) THEN
+    DELETE FROM postrider.checkpoints
+    WHERE destination = the_destination AND lane = the_lane AND number = previous.number;
+  END IF;
+END $$;
+
+CREATE FUNCTION postrider.checkpoint(
+    the_destination text, the_lane integer, the_token uuid, hold_on_dead boolean, high bigint,
+    gaps int8multirange, closed_through bigint, outage text, unparked bigint[], seqs bigint[],
+    states text[], attempt_counts integer[], waits_ms bigint[], errors text[], silences boolean[])
+RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+  written record;
+  the_seq bigint;
+BEGIN
+  SET LOCAL synchronous_commit = off;
+  PERFORM FROM postrider.valid_leases
+  WHERE destination = the_destination AND lane = the_lane AND token = the_token FOR UPDATE;
+  IF NOT FOUND THEN RETURN false; END IF;
+
+  IF cardinality(seqs) > 0 THEN
+    -- ON CONFLICT rather than UPDATE … FROM, whose join could run over every parked row.
+    WITH upserted AS (
+      INSERT INTO postrider.parked AS held
+      SELECT the_destination, p.seq, the_lane, p.state,
+             CASE WHEN m.key IS NOT NULL AND p.state <> 'delayed' AND (p.state <> 'dead' OR hold_on_dead)
+                  THEN nextval('postrider.places') END,
+             CASE WHEN p.state = 'delayed' THEN coalesce(m.not_before, statement_timestamp())
+                  WHEN p.state = 'retrying' THEN statement_timestamp() + p.wait_ms * interval '1 ms'
+                  WHEN p.state = 'blocked' AND m.key IS NULL THEN statement_timestamp() END,
+             p.attempts, p.unanswered, nullif(p.error, ''), statement_timestamp(), m.*
+      FROM unnest(seqs, states, attempt_counts, waits_ms, errors, silences)
+             WITH ORDINALITY AS p (seq, state, attempts, wait_ms, error, unanswered, number),
+           LATERAL (SELECT id, enqueued_at, occurred_at, not_before, schema_version, type, key,
+                           content_type, headers, traceparent, tracestate, payload, payload_bytes
+                    FROM postrider.parked WHERE destination = the_destination AND seq = p.seq
+                    UNION ALL
+                    SELECT id, enqueued_at, occurred_at, not_before, schema_version, type, key,
+                           content_type, headers, traceparent, tracestate, payload, payload_bytes
+                    FROM postrider.messages WHERE seq = p.seq
+                    LIMIT 1) m
+      ORDER BY p.number
+      ON CONFLICT (destination, seq) DO UPDATE
+      SET (state, due_at, attempts, unanswered, last_error, changed_at) =
+          (excluded.state, excluded.due_at, excluded.attempts, excluded.unanswered,
+           excluded.last_error, excluded.changed_at),
+          place = CASE WHEN excluded.place IS NOT NULL THEN coalesce(held.place, excluded.place) END
+      RETURNING held.seq, held.key, held.place, held.due_at)
+    SELECT count(*) AS total, array_agg(key) FILTER (WHERE key IS NOT NULL) AS lines,
+           coalesce(array_agg(seq) FILTER (WHERE place IS NOT NULL AND due_at IS NOT NULL), '{}') AS due
+    INTO written FROM upserted;
+    IF written.total <> cardinality(seqs) THEN
+      RAISE SQLSTATE 'PR001' USING MESSAGE =
+        'a message was deleted from postrider.messages before it was delivered. Stop whatever '
+        'deletes from that table, then start the relay again';
+    END IF;
+  END IF;
+
+  IF cardinality(unparked) > 0 THEN PERFORM postrider.unpark(the_destination, unparked); END IF;
+
+  -- Only now is it known which rows head their lines.
+  IF cardinality(seqs) > 0 THEN
+    FOREACH the_seq IN ARRAY written.due LOOP
+      UPDATE postrider.parked p SET due_at = NULL
+      WHERE p.destination = the_destination AND p.seq = the_seq
+        AND p.seq <> (SELECT h.seq FROM postrider.line_head(the_destination, p.key) h);
+    END LOOP;
+    PERFORM postrider.wake_lines(the_destination, written.lines);
+  END IF;
+
+  PERFORM postrider.append_checkpoint(the_destination, the_lane, high, gaps, nullif(outage, ''));
+  PERFORM postrider.close_through(closed_through);
+  RETURN true;
+END $$;
+

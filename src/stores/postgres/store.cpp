@@ -1,0 +1,38 @@
+#include <memory>
+
+#include <postrider/postgres.hpp>
+
+#include "stores/postgres/parts.hpp"
+#include "stores/postgres/session.hpp"
+
+namespace postrider::postgres {
+namespace {
+
+class PostgresStore final : public detail::Store {
+ public:
+  PostgresStore(const std::string& url, const DatabaseOptions& options)
+      : server_(url, options),
+        sessions_(options.pool_size, options.timeout, [this] { return server_.connect(); }) {}
+
+  std::unique_ptr<detail::Session> begin(Isolation isolation) override {
+    return begin_session(sessions_.borrow(), server_, isolation);
+  }
+  detail::Schema& schema() override { return *schema_; }
+  detail::RelayStore& relay() override { return *relay_; }
+  detail::AdminStore& admin() override { return *admin_; }
+
+ private:
+  Server server_;
+  ConnectionPool sessions_;
+  std::unique_ptr<detail::Schema> schema_ = make_schema(server_);
+  std::unique_ptr<detail::RelayStore> relay_ = make_relay_store(server_);
+  std::unique_ptr<detail::AdminStore> admin_ = make_admin_store(server_);
+};
+
+}  // namespace
+
+Database connect(const std::string& url, const DatabaseOptions& options) {
+  return Database(std::make_shared<PostgresStore>(url, options));
+}
+
+}  // namespace postrider::postgres
