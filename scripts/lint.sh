@@ -4,16 +4,16 @@
 source_folders=(app bench examples include src tests)
 venv=build/venv
 
-install_python_linters() {
-  cmp --silent scripts/linters.txt $venv/linters.txt && return
+install_python_tools() {
+  cmp --silent scripts/python-tools.txt $venv/python-tools.txt && return
   "$python" -m venv --system-site-packages $venv
-  $venv/bin/pip install --quiet --disable-pip-version-check --requirement scripts/linters.txt
-  cp scripts/linters.txt $venv/linters.txt
+  $venv/bin/pip install --quiet --disable-pip-version-check --requirement scripts/python-tools.txt
+  cp scripts/python-tools.txt $venv/python-tools.txt
 }
 
 run_lint() {
   require_packages "${lint_packages[@]}"
-  install_python_linters
+  install_python_tools
   configure -DPOSTRIDER_BUILD_TESTS=ON
 
   local failed=()

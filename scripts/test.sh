@@ -27,6 +27,7 @@ run_test() {
   done
 
   require_packages "${test_packages[@]}"
+  install_python_tools
   if $newest; then use_newest_servers; fi
   if [[ $sanitizers ]]; then
     POSTRIDER_BUILD_DIR+=/${sanitizers%,*}
