@@ -15,6 +15,7 @@
 #include <postrider/errors.hpp>
 #include <postrider/event.hpp>
 #include <postrider/message.hpp>
+#include <postrider/telemetry.hpp>
 #include <postrider/transaction.hpp>
 #include <postrider/transport.hpp>
 
@@ -30,6 +31,8 @@ struct ConsumerOptions {
   Duration max_backoff = std::chrono::seconds(5);
   Isolation isolation = Isolation::read_committed;
   OnUnknownType on_unknown_type = OnUnknownType::park;
+  DeadLetterHook on_dead_letter{};
+  std::shared_ptr<Meter> meter{};
 };
 
 /// After any of these, the message may be acknowledged.

@@ -9,6 +9,7 @@
 
 #include "consumer/delivery.hpp"
 #include "core/log.hpp"
+#include "core/meter.hpp"
 #include "core/store.hpp"
 #include "core/text.hpp"
 
@@ -39,6 +40,7 @@ class Consumer::Impl {
   Impl(Database database, ConsumerOptions options)
       : database_(std::move(database)), options_(std::move(options)) {
     validate(options_);
+    if (options_.meter) meter_ = options_.meter->consumer(options_.name);
   }
 
   void add(std::string type, int newest_version, Handler handler) {
@@ -49,13 +51,13 @@ class Consumer::Impl {
   }
 
   Handled handle(const Message& message, Delivery::Patience patience, const std::stop_token& stop) {
-    const Handled handled =
-        dispatch(message, Delivery({database_, options_, patience, stop,
-                                    [this] { count(&ConsumerCounters::failed_attempts); }},
-                                   message));
+    const Handled handled = dispatch(
+        message, Delivery({database_, options_, patience, stop, [this] { count_failed_attempt(); }},
+                          message));
     constexpr std::array counter_of{&ConsumerCounters::applied, &ConsumerCounters::duplicates,
                                     &ConsumerCounters::parked, &ConsumerCounters::ignored};
-    count(counter_of.at(static_cast<std::size_t>(handled)));
+    count(detail::entry_for(counter_of, handled));
+    if (meter_) meter_->handled(handled);
     return handled;
   }
 
@@ -112,8 +114,14 @@ class Consumer::Impl {
     ++(counters_.*counter);
   }
 
+  void count_failed_attempt() {
+    count(&ConsumerCounters::failed_attempts);
+    if (meter_) meter_->failed_attempt();
+  }
+
   Database database_;
   ConsumerOptions options_;
+  std::unique_ptr<detail::ConsumerMeter> meter_;
   std::map<std::string, Registration> handlers_;
   mutable std::mutex mutex_;
   ConsumerCounters counters_;

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "core/backoff.hpp"
+#include "core/dead_letter_hook.hpp"
+#include "core/duration.hpp"
 #include "core/log.hpp"
 #include "core/store.hpp"
 #include "core/text.hpp"
@@ -19,9 +21,16 @@ constexpr Backoff database_backoff{.first = Duration(20), .most = std::chrono::s
 
 Fault fault_of(const std::exception& error) {
   const auto* const refused = dynamic_cast<const DatabaseError*>(&error);
-  if (refused == nullptr) return {"the handler threw", error.what()};
+  if (refused == nullptr) return {"handler_failed", "the handler threw", error.what()};
   const std::string code = refused->code().empty() ? "" : fmt::format(" ({})", refused->code());
-  return {"the handler's transaction failed" + code, error.what()};
+  return {"database_error", "the handler's transaction failed" + code, error.what()};
+}
+
+// The time of the event is the only one that travels with a message.
+std::string age_of(const Message& message) {
+  if (message.occurred_at == Time()) return "unknown";
+  return format_duration(floor<Duration>(std::chrono::system_clock::now()).time_since_epoch() -
+                         floor<Duration>(message.occurred_at).time_since_epoch());
 }
 
 }  // namespace
@@ -42,7 +51,7 @@ Handled Delivery::refuse(const std::string& cause) {
     if (!kept.id.empty()) kept.headers["postrider-original-id"] = percent_encode(kept.id);
     kept.id = new_uuid();
   }
-  return persist([&] { return park(kept, 0, {cause}); });
+  return persist([&] { return park(kept, 0, {"refused", cause}); });
 }
 
 Handled Delivery::persist(const std::function<std::optional<Handled>()>& step) {
@@ -50,11 +59,15 @@ Handled Delivery::persist(const std::function<std::optional<Handled>()>& step) {
   int database_errors = 0;
   for (Duration wait{}; wait > Duration::zero() ? sleep_for(wait, context_.stop)
                                                 : !context_.stop.stop_requested();) {
+    span_.emplace(MessageSpan::process(message_, context_.options.name, attempts_ + 1));
     try {
-      if (const std::optional<Handled> handled = step()) return *handled;
+      const std::optional<Handled> handled = step();
+      span_->end();
+      if (handled) return *handled;
       database_errors = 0;
       wait = handler_backoff.after(attempts_);
     } catch (const Error& error) {
+      span_->end("database_error");
       const bool passes = dynamic_cast<const TransientError*>(&error) != nullptr ||
                           dynamic_cast<const CommitUnknown*>(&error) != nullptr;
       ++database_errors;
@@ -65,7 +78,7 @@ Handled Delivery::persist(const std::function<std::optional<Handled>()>& step) {
       if (std::has_single_bit(static_cast<unsigned>(database_errors)) &&
           (!passes || database_errors >= tries_in_a_row / 2)) {
         log(passes ? LogLevel::warning : LogLevel::error, "consumer waits for its database",
-            stage_ == Stage::own_work ? error.what() : fault_of(error).cause);
+            {"database_error", stage_ == Stage::own_work ? error.what() : fault_of(error).cause});
       }
       wait = database_backoff.after(database_errors);
     }
@@ -86,7 +99,9 @@ std::optional<Handled> Delivery::attempt(const Consumer::Handler& handler) {
           return Handled::applied;
         },
         // The retries are ours, so that a stop can end them.
-        {.trace = message_.trace, .isolation = context_.options.isolation, .max_attempts = 1});
+        {.trace = span_->context_or(message_.trace),
+         .isolation = context_.options.isolation,
+         .max_attempts = 1});
   } catch (const TransientError& error) {
     if (stage_ == Stage::own_work) throw;
     // A database that takes the claim time after time is up. A handler that always times out, or
@@ -98,12 +113,13 @@ std::optional<Handled> Delivery::attempt(const Consumer::Handler& handler) {
     if (stage_ != Stage::handler) throw;
     return charge(fault_of(error), false);
   } catch (const InvalidMessage& error) {
-    return charge({"the message is invalid", error.what()}, true);
+    return charge({"invalid_message", "the message is invalid", error.what()}, true);
   } catch (const std::exception& error) {
     if (stage_ == Stage::own_work) throw;
     return charge(fault_of(error), false);
   } catch (...) {
-    return charge({"the handler threw something that is not a std::exception"}, false);
+    return charge({"handler_failed", "the handler threw something that is not a std::exception"},
+                  false);
   }
 }
 
@@ -114,12 +130,14 @@ std::optional<Handled> Delivery::charge(const Fault& fault, bool is_final) {
     return park(message_, attempts_ + 1, fault);
   }
   ++attempts_;
-  log(LogLevel::warning, "handler failed", fault.cause);
+  log(LogLevel::warning, "handler failed", fault);
+  span_->end(fault.kind);
   return std::nullopt;
 }
 
 Handled Delivery::park(const Message& message, int attempts, const Fault& fault) {
   stage_ = Stage::own_work;
+  span_->end(fault.kind);
   const std::string error =
       storable_error(fault.detail.empty() ? fault.cause : fault.cause + ": " + fault.detail);
   context_.database.transact(
@@ -127,17 +145,23 @@ Handled Delivery::park(const Message& message, int attempts, const Fault& fault)
         tx.session().park_dead(context_.options.name, message, attempts, error);
       },
       {.max_attempts = 1});
-  log(LogLevel::error, "consumer parked a message", fault.cause);
+  log(LogLevel::error, "consumer parked a message", fault);
+  announce(context_.options.on_dead_letter, {.message = message,
+                                             .consumer = context_.options.name,
+                                             .attempts = attempts,
+                                             .error = error});
   return Handled::parked;
 }
 
-void Delivery::log(LogLevel level, std::string_view event, std::string cause) const {
+void Delivery::log(LogLevel level, std::string_view event, const Fault& fault) const {
   detail::log({level,
                event,
                {{"consumer", context_.options.name},
                 {"id", to_text(message_.id, limits::key_bytes)},
                 {"type", to_text(message_.type, limits::type_bytes)},
-                {"cause", std::move(cause)}}});
+                {"age", age_of(message_)},
+                {"error_kind", std::string(fault.kind)},
+                {"cause", fault.cause}}});
 }
 
 }  // namespace postrider::detail

@@ -5,16 +5,20 @@
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <string_view>
 
 #include <postrider/consumer.hpp>
 #include <postrider/log.hpp>
+
+#include "core/tracing.hpp"
 
 namespace postrider::detail {
 
 /// Why a message was not applied.
 struct Fault {
-  std::string cause{};   ///< in our own words, and so safe to log
-  std::string detail{};  ///< stored and never logged, as it may quote the payload
+  std::string_view kind{};  ///< a fixed word, for logs and spans
+  std::string cause{};      ///< in our own words, and so safe to log
+  std::string detail{};     ///< stored and never logged, as it may quote the payload
 };
 
 /// One copy of a message, from its arrival until it is applied, known as a duplicate, or parked.
@@ -49,10 +53,11 @@ class Delivery {
   /// Repeats `step` until it has a result. It waits out the database's errors, and a step without
   /// a result as a failed attempt.
   Handled persist(const std::function<std::optional<Handled>()>& step);
-  void log(LogLevel level, std::string_view event, std::string cause) const;
+  void log(LogLevel level, std::string_view event, const Fault& fault) const;
 
   Context context_;
   const Message& message_;
+  std::optional<MessageSpan> span_;  ///< of the step under way
   Stage stage_ = Stage::own_work;
   int attempts_ = 0;
   int transients_past_claim_ = 0;

@@ -7,6 +7,7 @@
 #include "core/headers.hpp"
 #include "core/text.hpp"
 #include "sqlite_sql.hpp"
+#include "stores/sqlite/functions.hpp"
 
 namespace postrider::sqlite {
 namespace {
@@ -32,7 +33,7 @@ Headers read_headers(Executor& db, const std::string& json) {
   return headers;
 }
 
-std::shared_ptr<const Message> read_message(Executor& db, Statement row) {
+ReadMessage read_message(Executor& db, Statement row) {
   if (!row.next()) throw IntegrityError("a message vanished while it was being read");
   const bool is_bytes = row.is_null(8);
   auto message = std::make_shared<Message>(Message{
@@ -47,7 +48,7 @@ std::shared_ptr<const Message> read_message(Executor& db, Statement row) {
       .occurred_at = row.time(10),
   });
   message->binary = is_bytes || !detail::is_text(message->payload);
-  return message;
+  return {std::move(message), now() - row.time(11)};
 }
 
 }  // namespace
@@ -86,13 +87,12 @@ void insert_dead_letter(Executor& db, std::string_view consumer, const Message& 
              consumer, attempts, detail::storable_error(error)});
 }
 
-std::shared_ptr<const Message> logged_message(Executor& db, detail::Seq seq) {
+ReadMessage logged_message(Executor& db, detail::Seq seq) {
   static const std::string select = std::string(sql::message_columns) + sql::logged_message;
   return read_message(db, db.query(select, {seq}));
 }
 
-std::shared_ptr<const Message> parked_message(Executor& db, const std::string& destination,
-                                              detail::Seq seq) {
+ReadMessage parked_message(Executor& db, const std::string& destination, detail::Seq seq) {
   static const std::string select = std::string(sql::message_columns) + sql::parked_message;
   return read_message(db, db.query(select, {destination, seq}));
 }

@@ -6,6 +6,7 @@
 
 #include <postrider/message.hpp>
 
+#include "core/parked.hpp"
 #include "core/position.hpp"
 #include "stores/sqlite/statement.hpp"
 
@@ -17,10 +18,14 @@ bool insert_claim(Executor& db, std::string_view consumer, std::string_view mess
 void insert_dead_letter(Executor& db, std::string_view consumer, const Message& message,
                         int attempts, std::string_view error);
 
+struct ReadMessage {
+  std::shared_ptr<const Message> message{};
+  detail::Age age{};
+};
+
 /// These make a message of whatever the row holds. The row must exist.
-std::shared_ptr<const Message> logged_message(Executor& db, detail::Seq seq);
-std::shared_ptr<const Message> parked_message(Executor& db, const std::string& destination,
-                                              detail::Seq seq);
+ReadMessage logged_message(Executor& db, detail::Seq seq);
+ReadMessage parked_message(Executor& db, const std::string& destination, detail::Seq seq);
 
 /// The stored spelling of a time, or NULL.
 Value time_value(std::optional<Time> time);

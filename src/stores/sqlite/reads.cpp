@@ -83,12 +83,14 @@ class ParkedReader {
 
   void take(const Statement& row, bool key_held) {
     const Seq seq = row.integer(0);
+    auto [message, age] = parked_message(db_, claim_.destination.name, seq);
     batch_.rows.push_back({.seq = seq,
                            .state = detail::parse_parked_state(row.bytes(1)),
                            .attempts = static_cast<int>(row.integer(2)),
                            .unanswered = row.integer(3) != 0,
                            .key_held = key_held,
-                           .message = parked_message(db_, claim_.destination.name, seq)});
+                           .message = std::move(message),
+                           .age = age});
     spending_.add(batch_.rows.back().message.get());
   }
 
@@ -111,7 +113,11 @@ detail::LogBatch read_log(Executor& db, const detail::Claim& claim,
         sql::read_log, {claim.destination.name, claim.lane, claim.destination.lanes, first, last});
     while (!spending.exhausted() && found.next()) {
       LogRow row{found.integer(0), static_cast<LogRow::Kind>(found.integer(1))};
-      if (row.kind == LogRow::Kind::ready) row.message = logged_message(db, row.seq);
+      if (row.kind == LogRow::Kind::ready) {
+        auto [message, age] = logged_message(db, row.seq);
+        row.message = std::move(message);
+        row.age = age;
+      }
       spending.add(row.message.get());
       batch.rows.push_back(std::move(row));
     }

@@ -1,7 +1,7 @@
 #include <postrider/sqlite.hpp>
 
-#include "core/draft.hpp"
 #include "core/store.hpp"
+#include "core/tracing.hpp"
 #include "stores/sqlite/admin_store.hpp"
 #include "stores/sqlite/file.hpp"
 #include "stores/sqlite/messages.hpp"
@@ -45,9 +45,8 @@ Database open(const std::string& path, const DatabaseOptions& options) {
 std::string enqueue(sqlite3* connection, Draft draft) {
   Executor db(connection);
   require_transaction(db);
-  draft = detail::prepare(std::move(draft));
-  insert_draft(db, draft);
-  return *draft.options.id;
+  return detail::enqueue_with(std::move(draft),
+                              [&db](const Draft& prepared) { insert_draft(db, prepared); });
 }
 
 bool inbox_claim(sqlite3* connection, std::string_view consumer, std::string_view message_id) {
