@@ -1,0 +1,1 @@
+"""An outage and a crash, played with real processes."""
