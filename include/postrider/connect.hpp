@@ -5,12 +5,13 @@
 
 #include <postrider/database.hpp>
 #include <postrider/transport.hpp>
+#include <postrider/webhook.hpp>
 
 // Adapters by URL, for programs that choose them at run time. Link `postrider::all`.
-// Each throws ConfigError for a URL that it cannot use.
+// Schemes may be in any letter case. Each throws ConfigError for a URL that it cannot use.
 namespace postrider {
 
-/// `postgresql://…`, a libpq connection string, or `sqlite:PATH`.
+/// `postgresql://…`, a libpq connection string, `sqlite:PATH` or `sqlite:///ABSOLUTE/PATH`.
 Database connect(const std::string& url, const DatabaseOptions& options = {});
 
 /// What a URL should not hold, because URLs get printed.
@@ -18,8 +19,16 @@ struct TransportSecrets {
   std::string webhook_secret{};  ///< a Standard Webhooks secret, `whsec_…`
 };
 
-/// `amqp[s]://…`, `http[s]://…` or `stdout:`.
-Endpoint endpoint(const std::string& url, const TransportSecrets& secrets = {});
+/// What a webhook's URL cannot hold, because all of it belongs to the other side.
+struct TransportOptions {
+  Duration webhook_timeout = webhook::EndpointOptions().timeout;
+  int webhook_concurrency = webhook::EndpointOptions().concurrency;
+  std::string webhook_ca_file{};
+};
+
+/// `amqp[s]://…`, `http[s]://…` or `stdout:`. Each ignores the settings of the others.
+Endpoint endpoint(const std::string& url, const TransportSecrets& secrets = {},
+                  const TransportOptions& options = {});
 
 /// `amqp[s]://…`, or `http://HOST:PORT/PATH` to listen for webhooks.
 std::unique_ptr<Receiver> receiver(const std::string& url, const TransportSecrets& secrets = {});

@@ -1,0 +1,34 @@
+#include "command.hpp"
+
+#include <postrider/errors.hpp>
+
+namespace postrider::app {
+
+Exit exit_for(const std::exception& error) {
+  return dynamic_cast<const ConfigError*>(&error) != nullptr ? Exit::wrong_usage : Exit::failed;
+}
+
+Flags concatenate(std::initializer_list<Flags> lists) {
+  Flags all;
+  for (const Flags& list : lists) all.insert(all.end(), list.begin(), list.end());
+  return all;
+}
+
+void Arguments::add(const std::string& name, std::vector<std::string> words) {
+  inputs_.insert_or_assign(name, Input(name, std::move(words)));
+}
+
+const Input* Arguments::find(std::string_view name) const {
+  const auto found = inputs_.find(name);
+  return found == inputs_.end() ? nullptr : &found->second;
+}
+
+void Arguments::forbid_together(std::string_view name, std::string_view other) const {
+  if (has(name) && has(other)) find(name)->refuse("cannot be used with " + std::string(other));
+}
+
+void Arguments::require_with(std::string_view name, std::string_view other) const {
+  if (has(name) && !has(other)) find(name)->refuse("needs " + std::string(other));
+}
+
+}  // namespace postrider::app

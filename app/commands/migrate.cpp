@@ -1,0 +1,92 @@
+#include <fmt/core.h>
+
+#include <vector>
+
+#include "commands/commands.hpp"
+#include "config/sources.hpp"
+#include "core/store.hpp"
+#include "each_source.hpp"
+#include "words.hpp"
+
+namespace postrider::app {
+namespace {
+
+struct Grant {
+  std::string kind;
+  detail::Role role;
+  std::string grantee;
+};
+
+std::vector<Grant> read_grants(const Arguments& arguments) {
+  std::vector<Grant> grants;
+  const Input* const input = arguments.find("--grant");
+  if (input == nullptr) return grants;
+  for (const auto& [kind, grantee] : input->pairs("KIND=ROLE, such as writer=shop")) {
+    const auto role =
+        Input("the KIND of --grant", {kind})
+            .choice<detail::Role>({"writer", "consumer", "relay", "operator", "reader"});
+    grants.push_back({kind, role, Input("the ROLE of --grant", {grantee}).text()});
+  }
+  return grants;
+}
+
+void say(const Source& source, std::string_view news) {
+  fmt::print("{}\n", printable(fmt::format("{}: {}", source.name, news)));
+}
+
+void check(const Source& source) {
+  detail::Schema& schema = source.database.store().schema();
+  schema.check();
+  say(source, fmt::format("schema version {} needs no migration", schema.installed_version()));
+}
+
+void migrate(const Source& source, const std::vector<Grant>& grants) {
+  detail::Schema& schema = source.database.store().schema();
+  schema.migrate();
+  say(source, fmt::format("the schema is at version {}", schema.installed_version()));
+  for (const auto& [kind, role, grantee] : grants) {
+    schema.grant(role, grantee);
+    say(source, fmt::format("granted {} to {}", kind, grantee));
+  }
+  if (source.destinations.empty()) return;
+  record_destinations(source);
+  for (const Destination& destination : source.destinations) {
+    say(source, fmt::format("destination {} is on record", destination.name));
+  }
+}
+
+Exit run(const Arguments& arguments) {
+  arguments.forbid_together("--check", "--print");
+  arguments.forbid_together("--grant", "--print");
+  arguments.forbid_together("--grant", "--check");
+  arguments.require_with("--from", "--print");
+  if (arguments.has("--print")) {
+    const Input* const from = arguments.find("--from");
+    const Source source = open_one_source(arguments);
+    fmt::print("{}", source.database.store().schema().script(from ? from->count() : 0));
+    return Exit::done;
+  }
+  if (arguments.has("--check")) return for_each_source(open_sources(arguments), check);
+  const std::vector<Grant> grants = read_grants(arguments);
+  return for_each_source(open_sources(arguments),
+                         [&](const Source& source) { migrate(source, grants); });
+}
+
+}  // namespace
+
+Command migrate_command() {
+  const Flags flags{
+      {"--check", "", "Change nothing, and fail unless the schema fits this release"},
+      {"--print", "", "Print the SQL instead of running it; connects to nothing"},
+      {"--from", "N", "The installed version that --print starts from (default: 0)"},
+      {"--grant", "KIND=ROLE", "Let ROLE be a writer, consumer, relay, operator or reader", true}};
+  return {.name = "migrate",
+          .summary = "Create or upgrade the tables, and record a file's destinations",
+          .examples = {"postrider migrate --db postgresql://localhost/shop --grant writer=shop",
+                       "postrider migrate --db postgresql://localhost/shop --print > outbox.sql",
+                       "postrider migrate --config postrider.toml"},
+          .flags = concatenate({flags, database_flags()}),
+          .run = run};
+}
+
+}  // namespace postrider::app

@@ -1,0 +1,84 @@
+#include <fmt/core.h>
+
+#include <atomic>
+#include <csignal>
+#include <optional>
+
+#include <postrider/errors.hpp>
+#include <postrider/relay.hpp>
+
+#include "commands/commands.hpp"
+#include "config/sources.hpp"
+#include "core/log.hpp"
+#include "core/store.hpp"
+#include "each_source.hpp"
+#include "health.hpp"
+#include "http/server.hpp"
+#include "stop_signal.hpp"
+#include "words.hpp"
+
+namespace postrider::app {
+namespace {
+
+void log_stopped(const Relay& relay) {
+  std::int64_t delivered = 0;
+  for (const LaneHealth& lane : relay.health()) delivered += lane.delivered;
+  detail::log({LogLevel::info, "relay stopped", {{"delivered", std::to_string(delivered)}}});
+}
+
+void require_no_dead(const Source& source) {
+  std::int64_t dead = 0;
+  for (const Destination& destination : source.destinations) {
+    dead += source.database.store().admin().count_dead({.destination = destination.name});
+  }
+  if (dead > 0) throw Error(counted(dead, "dead letter") + "; see: postrider dead list");
+}
+
+Exit run(const Arguments& arguments) {
+  arguments.require_with("--fail-on-dead", "--until-idle");
+  const Config config = load_delivery_config(arguments);
+  const std::stop_token stop = stop_on_signal(config.relay.shutdown_grace);
+  std::signal(SIGPIPE, SIG_IGN);  // a log reader that goes away must not end delivery
+  const std::vector<Source> sources = open_delivering_sources(config, arguments);
+
+  // Probes are answered from before the relay starts, which a silent database can hold up.
+  std::optional<Relay> relay;
+  std::atomic<const Relay*> started = nullptr;
+  std::optional<http::Server> server;
+  if (config.relay.listen) {
+    server.emplace(*config.relay.listen,
+                   [&](const http::Request& request) { return answer_probe(request, started); });
+    const detail::Address bound{config.relay.listen->host, server->port()};
+    detail::log({LogLevel::info, "listening", {{"address", bound.text()}}});
+  }
+  started = &relay.emplace(sources, config.relay);
+  detail::log({LogLevel::info, "relay started", {{"version", POSTRIDER_VERSION}}});
+
+  bool done = true;
+  if (arguments.has("--until-idle")) {
+    done = relay->wait_until_idle(stop);
+  } else {
+    relay->wait(stop);
+  }
+  relay->stop();
+  log_stopped(*relay);
+  // A script takes status 0 from --until-idle to mean that the outbox is drained.
+  if (!done) throw Error("a signal stopped the relay before it was idle");
+  return arguments.has("--fail-on-dead") ? for_each_source(sources, require_no_dead) : Exit::done;
+}
+
+}  // namespace
+
+Command relay_command() {
+  const Flags flags{{"--until-idle", "", "Exit once all that is committed is delivered or parked"},
+                    {"--fail-on-dead", "", "With --until-idle: fail if there are dead letters"}};
+  return {.name = "relay",
+          .summary = "Deliver committed messages until SIGTERM or SIGINT",
+          .examples = {"postrider relay --db postgresql://localhost/shop --to amqp://localhost",
+                       "postrider relay --db sqlite:shop.db --to stdout: --until-idle",
+                       "postrider relay --config postrider.toml --listen 127.0.0.1:9464"},
+          .flags = concatenate({flags, database_flags(), delivery_flags()}),
+          .run = run};
+}
+
+}  // namespace postrider::app

@@ -1,0 +1,124 @@
+#include "config/config_file.hpp"
+
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+
+#include <postrider/errors.hpp>
+
+#include "config/environment.hpp"
+#include "config/settings.hpp"
+#include "files.hpp"
+#include "words.hpp"
+
+namespace postrider::app {
+namespace {
+
+std::string place_of(const toml::source_region& region) {
+  return fmt::format("{}:{}", *region.path, region.begin.line);
+}
+
+[[noreturn]] void refuse(const toml::key& key, std::string_view complaint) {
+  throw ConfigError(fmt::format("{}: {}", place_of(key.source()), complaint));
+}
+
+[[noreturn]] void refuse_unknown(const toml::key& key, std::string_view table,
+                                 const std::vector<std::string>& known) {
+  refuse(key, fmt::format(R"(unknown key "{}" {}; the nearest known key is "{}")", key.str(), table,
+                          nearest(key.str(), known)));
+}
+
+/// Numbers become text, so that they are read as flags are, and `${NAME}` can stand for one.
+std::string word_of(const toml::key& key, const toml::node& node) {
+  if (const auto* text = node.as_string()) return text->get();
+  if (const auto* number = node.as_integer()) return std::to_string(number->get());
+  refuse(key, fmt::format("{} must be text in quotes, or a whole number", key.str()));
+}
+
+Input input_of(const toml::key& key, const toml::node& node, bool is_list) {
+  std::vector<std::string> words;
+  if (!is_list) {
+    words.push_back(word_of(key, node));
+  } else if (const toml::array* array = node.as_array()) {
+    for (const toml::node& item : *array) words.push_back(word_of(key, item));
+  } else {
+    refuse(key, fmt::format(R"({} must be a list, such as ["one", "two"])", key.str()));
+  }
+  return expand_variables({fmt::format("{}: {}", place_of(key.source()), key.str()), words});
+}
+
+const toml::table& table_of(const toml::key& key, const toml::node& node, std::string_view header) {
+  if (const toml::table* table = node.as_table()) return *table;
+  refuse(key, fmt::format("expected a table here, headed [{}]", header));
+}
+
+template <class Target>
+Target read_table(const toml::table& table, std::string_view header,
+                  const Settings<Target>& settings) {
+  std::vector<std::string> known;
+  for (const auto& setting : settings) {
+    if (!setting.key.empty()) known.push_back(setting.key);
+  }
+  Target target;
+  for (const auto& [key, node] : table) {
+    const auto setting = std::ranges::find(settings, key.str(), &Setting<Target>::key);
+    if (key.empty() || setting == settings.end()) {
+      refuse_unknown(key, fmt::format("in [{}]", header), known);
+    }
+    setting->apply(target, input_of(key, node, setting->flag.repeatable));
+  }
+  return target;
+}
+
+/// Reads each `[KIND.NAME]`.
+template <class Target>
+std::vector<Target> read_tables(const toml::key& kind, const toml::node& tables,
+                                const Settings<Target>& settings) {
+  const std::string pattern = fmt::format("{}.NAME", kind.str());
+  std::vector<Target> targets;
+  for (const auto& [name, node] : table_of(kind, tables, pattern)) {
+    const std::string header = fmt::format("{}.{}", kind.str(), name.str());
+    Target target = read_table(table_of(name, node, pattern), header, settings);
+    if (name.empty()) refuse(name, fmt::format("[{}] needs a name", pattern));
+    if (target.url.empty()) refuse(name, fmt::format("[{}] needs url or url_file", header));
+    target.name = name.str();
+    target.place = place_of(name.source());
+    targets.push_back(std::move(target));
+  }
+  return targets;
+}
+
+toml::table parse(const Input& path) {
+  try {
+    return toml::parse(read_text_file(path.text(), path.place()), path.text());
+  } catch (const toml::parse_error& error) {
+    throw ConfigError(fmt::format("{}:{}: this is not valid TOML: {}", path.text(),
+                                  error.source().begin.line, error.description()));
+  }
+}
+
+}  // namespace
+
+Config read_config_file(const Input& path) {
+  const toml::table document = parse(path);
+  Config config;
+  for (const auto& [key, node] : document) {
+    if (key == "sources") {
+      config.sources = read_tables(key, node, source_settings());
+    } else if (key == "destinations") {
+      config.destinations = read_tables(key, node, destination_settings());
+    } else if (key == "relay") {
+      config.relay = read_table(table_of(key, node, "relay"), "relay", relay_settings());
+    } else {
+      refuse_unknown(key, "at the top of the file", {"sources", "destinations", "relay"});
+    }
+  }
+  if (config.sources.empty()) {
+    throw ConfigError(
+        fmt::format("{} names no database; add a table [sources.NAME] with a url", path.text()));
+  }
+  return config;
+}
+
+}  // namespace postrider::app

@@ -1,0 +1,156 @@
+#include "config/settings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <type_traits>
+
+#include <postrider/errors.hpp>
+
+#include "core/duration.hpp"
+
+namespace postrider::app {
+namespace {
+
+using namespace std::chrono_literals;
+
+Flag flag_for(std::string key, std::string value, std::string help) {
+  std::ranges::replace(key, '_', '-');
+  return {"--" + key, std::move(value), std::move(help)};
+}
+
+std::string with_default(std::string_view help, std::string_view value) {
+  return fmt::format("{} (default: {})", help, value);
+}
+
+/// A count or a duration. The library checks its range, and supplies its default.
+template <class Value, class Base>
+Setting<DestinationConfig> number(const std::string& key, Value Base::* member,
+                                  std::string_view help) {
+  const Value standard = Base().*member;
+  if constexpr (std::is_same_v<Value, Duration>) {
+    return {key, flag_for(key, "DURATION", with_default(help, detail::format_duration(standard))),
+            [member](DestinationConfig& to, const Input& input) { to.*member = input.duration(); }};
+  } else {
+    return {key, flag_for(key, "N", with_default(help, std::to_string(standard))),
+            [member](DestinationConfig& to, const Input& input) {
+              to.*member = static_cast<Value>(input.count());
+            }};
+  }
+}
+
+/// A duration of at most an hour, whose range no library checks.
+template <class Target, class Base>
+Setting<Target> wait(const std::string& key, const std::string& flag, Duration Base::* member,
+                     Duration least, std::string_view help) {
+  return {key,
+          {flag, "DURATION", with_default(help, detail::format_duration(Base().*member))},
+          [member, least](Target& to, const Input& input) {
+            to.*member = input.duration();
+            if (to.*member < least || to.*member > 1h) {
+              input.refuse(fmt::format("must be from {} to 1h", detail::format_duration(least)));
+            }
+          }};
+}
+
+/// Text that may be given either directly or in a file.
+template <class Target, class Base>
+Setting<Target> secret(const std::string& key, Flag flag, std::string Base::* member,
+                       std::string (Input::*read)() const) {
+  return {key, std::move(flag), [member, read](Target& to, const Input& input) {
+            if (!(to.*member).empty()) {
+              input.refuse("sets a value twice; give it directly or in a file, not both");
+            }
+            to.*member = (input.*read)();
+          }};
+}
+
+void set_listen(RelayConfig& to, const Input& input) {
+  const std::string text = input.text();
+  try {
+    to.listen = detail::Address::parse(text);
+  } catch (const ConfigError&) {
+    to.listen = detail::Address();
+  }
+  if (to.listen->host.empty() || !to.listen->port) {
+    input.refuse("must be HOST:PORT, such as 127.0.0.1:9464 or [::1]:9464");
+  }
+}
+
+}  // namespace
+
+Settings<SourceConfig> source_settings() {
+  using To = SourceConfig;
+  return {
+      secret<To>("url", {"--db", "URL", "postgresql://... or sqlite:PATH (or set POSTRIDER_DB)"},
+                 &To::url, &Input::text),
+      secret<To>("url_file", {"--db-file", "FILE", "A file that holds the database's URL"},
+                 &To::url, &Input::file_text),
+      wait<To>("timeout", "--db-timeout", &To::timeout, 1ms, "Longest wait for a statement"),
+      wait<To>("connect_timeout", "--db-connect-timeout", &To::connect_timeout, 1ms,
+               "Longest wait for a connection"),
+  };
+}
+
+Settings<DestinationConfig> destination_settings() {
+  using To = DestinationConfig;
+  return {
+      secret<To>("url", {"--to", "URL", "amqp[s]://, http[s]:// or stdout: (or set POSTRIDER_TO)"},
+                 &To::url, &Input::text),
+      secret<To>("url_file", {"--to-file", "FILE", "A file that holds the destination's URL"},
+                 &To::url, &Input::file_text),
+      {"",
+       {"--name", "NAME", with_default("The name it is recorded under", To().name)},
+       [](To& to, const Input& input) { to.name = input.text(); }},
+      {"sources", {.repeatable = true}, [](To& to, const Input& input) { to.sources = input; }},
+      {"types",
+       {"--types", "TYPE,...", "Types to deliver; * matches any text (default: all)", true},
+       [](To& to, const Input& input) { to.types = input.list(); }},
+      number("lanes", &To::lanes, "Shares of the keys, to spread over relays"),
+      {"start",
+       {"--start", "oldest|now", "Where a new destination begins, if it joins others"},
+       [](To& to, const Input& input) { to.start = input.choice<Start>({"oldest", "now"}); }},
+      number("max_attempts", &To::max_attempts, "Failures until a message is dead"),
+      number("min_backoff", &To::min_backoff, "Wait after the first failure"),
+      number("max_backoff", &To::max_backoff, "Longest wait between attempts"),
+      {"on_dead",
+       {"--on-dead", "hold|continue", "Whether a dead message holds up its key (default: hold)"},
+       [](To& to, const Input& input) { to.on_dead = input.choice<OnDead>({"hold", "continue"}); }},
+      {"unroutable",
+       {"--unroutable", "retry|drop", "For a message that no queue takes (default: retry)"},
+       [](To& to, const Input& input) {
+         to.unroutable = input.choice<Unroutable>({"retry", "drop"});
+       }},
+      number("lease", &To::lease, "Time until a dead relay's lanes move"),
+      number("poll_interval", &To::poll_interval, "Wait between reads of a quiet outbox"),
+      number("send_timeout", &To::send_timeout, "Longest wait for an answer"),
+      number("batch_size", &To::batch_size, "Rows in one read"),
+      number("window", &To::window, "Messages in a lane's memory"),
+      {"window_bytes",
+       {"--window-bytes", "SIZE",
+        with_default("Bytes in a lane's memory", fmt::format("{}MiB", To().window_bytes >> 20U))},
+       [](To& to, const Input& input) { to.window_bytes = input.bytes(); }},
+      // It has no flag, because every user of a machine can read a command line.
+      secret<To>("webhook_secret", {}, &To::webhook_secret, &Input::text),
+      secret<To>("webhook_secret_file",
+                 {"--webhook-secret-file", "FILE",
+                  "Holds the signing secret (or set POSTRIDER_WEBHOOK_SECRET)"},
+                 &To::webhook_secret, &Input::file_text),
+      number("webhook_timeout", &To::webhook_timeout, "Longest time for one request"),
+      number("webhook_concurrency", &To::webhook_concurrency, "Requests in flight for a lane"),
+      {"webhook_ca_file",
+       {"--webhook-ca-file", "FILE", "PEM certificates to trust instead of the system's"},
+       [](To& to, const Input& input) { to.webhook_ca_file = input.text(); }},
+  };
+}
+
+Settings<RelayConfig> relay_settings() {
+  return {
+      {"listen", {"--listen", "HOST:PORT", "Serve /livez, /readyz and /health"}, set_listen},
+      wait<RelayConfig>("shutdown_grace", "--shutdown-grace", &RelayConfig::shutdown_grace, 0ms,
+                        "Wait for answers when stopping"),
+  };
+}
+
+}  // namespace postrider::app

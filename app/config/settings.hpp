@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "command.hpp"
+#include "config/config.hpp"
+
+namespace postrider::app {
+
+/// One setting, as a key in the file and as a flag. It has no key, or no flag, if that name is
+/// empty.
+template <class Target>
+struct Setting {
+  std::string key;
+  Flag flag;  ///< if it is repeatable, the key takes a list
+  std::function<void(Target&, const Input&)> apply;
+};
+
+template <class Target>
+using Settings = std::vector<Setting<Target>>;
+
+Settings<SourceConfig> source_settings();
+Settings<DestinationConfig> destination_settings();
+Settings<RelayConfig> relay_settings();
+
+}  // namespace postrider::app

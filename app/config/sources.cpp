@@ -1,0 +1,104 @@
+#include "config/sources.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include <postrider/connect.hpp>
+#include <postrider/errors.hpp>
+
+#include "core/log.hpp"
+#include "words.hpp"
+
+namespace postrider::app {
+namespace {
+
+Source open_source(const SourceConfig& config) try {
+  return {.name = config.name, .database = connect(config.url, config)};
+} catch (const ConfigError& error) {
+  throw ConfigError(fmt::format("{}: {}", config.place, error.what()));
+}
+
+Destination open_destination(const DestinationConfig& config) try {
+  Destination destination = config;
+  destination.endpoint = endpoint(config.url, config, config);
+  validate(destination);
+  return destination;
+} catch (const ConfigError& error) {
+  throw ConfigError(fmt::format("{}: {}", config.place, error.what()));
+}
+
+bool contains(const std::vector<std::string>& names, const std::string& name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+}  // namespace
+
+void require_known(const Input& input, const std::string& name,
+                   const std::vector<std::string>& known, std::string_view kind) {
+  if (contains(known, name)) return;
+  input.refuse(fmt::format(R"(names the unknown {} "{}"; {})", kind, name,
+                           known.empty()
+                               ? "there is none"
+                               : fmt::format(R"(the nearest is "{}")", nearest(name, known))));
+}
+
+std::vector<Source> open_sources(const Config& config, const Arguments& arguments) {
+  std::vector<Source> sources;
+  std::vector<std::string> names;
+  for (const SourceConfig& source : config.sources) {
+    const SourceConfig& first = *std::ranges::find(config.sources, source.url, &SourceConfig::url);
+    if (&first != &source) {
+      throw ConfigError(fmt::format(
+          R"({}: the sources "{}" and "{}" have the same URL, and a database has one outbox; keep )"
+          "one of them, and give it all the destinations",
+          source.place, first.name, source.name));
+    }
+    sources.push_back(open_source(source));
+    names.push_back(source.name);
+  }
+
+  for (const DestinationConfig& wanted : config.destinations) {
+    const Destination destination = open_destination(wanted);
+    const std::vector<std::string> chosen = wanted.sources ? wanted.sources->list() : names;
+    if (wanted.sources) {
+      for (const std::string& name : chosen) require_known(*wanted.sources, name, names, "source");
+    }
+    for (Source& source : sources) {
+      if (contains(chosen, source.name)) source.destinations.push_back(destination);
+    }
+  }
+
+  if (const Input* only = arguments.find("--source")) {
+    require_known(*only, only->text(), names, "source");
+    std::erase_if(sources, [&](const Source& source) { return source.name != only->text(); });
+  }
+  return sources;
+}
+
+std::vector<Source> open_sources(const Arguments& arguments) {
+  return open_sources(load_config(arguments), arguments);
+}
+
+Source open_one_source(const Arguments& arguments) {
+  std::vector<Source> sources = open_sources(arguments);
+  if (sources.size() > 1) {
+    throw ConfigError("the configuration has several sources; choose one with --source NAME");
+  }
+  return std::move(sources.front());
+}
+
+std::vector<Source> open_delivering_sources(const Config& config, const Arguments& arguments) {
+  std::vector<Source> delivering;
+  for (Source& source : open_sources(config, arguments)) {
+    if (source.destinations.empty()) {
+      detail::log({LogLevel::warning, "source has no destination", {{"source", source.name}}});
+    } else {
+      delivering.push_back(std::move(source));
+    }
+  }
+  if (delivering.empty()) throw ConfigError("there is nothing to deliver from that source");
+  return delivering;
+}
+
+}  // namespace postrider::app

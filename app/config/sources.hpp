@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <postrider/relay.hpp>
+
+#include "config/config.hpp"
+
+namespace postrider::app {
+
+/// Each source with its destinations, or just the one that --source names. It checks the whole
+/// configuration, and connects to nothing.
+std::vector<Source> open_sources(const Config& config, const Arguments& arguments);
+std::vector<Source> open_sources(const Arguments& arguments);
+
+/// For a command that cannot work on several sources.
+Source open_one_source(const Arguments& arguments);
+
+/// Leaves out, with a warning, those that have no destination. At least one remains.
+std::vector<Source> open_delivering_sources(const Config& config, const Arguments& arguments);
+
+/// Refuses `input` unless `name` is among `known`, the names of each `kind` of thing.
+void require_known(const Input& input, const std::string& name,
+                   const std::vector<std::string>& known, std::string_view kind);
+
+}  // namespace postrider::app

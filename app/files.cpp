@@ -1,0 +1,66 @@
+#include "files.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <system_error>
+
+#include <postrider/errors.hpp>
+
+#include "core/text.hpp"
+
+namespace postrider::app {
+
+std::ifstream open_file(const std::string& path, std::string_view place) {
+  std::ifstream file(path, std::ios::binary);
+  if (file) file.peek();  // a folder opens, and fails only when it is read
+  if (!file) {
+    throw ConfigError(fmt::format("{} names a file that cannot be read: {}", place,
+                                  std::generic_category().message(errno)));
+  }
+  return file;
+}
+
+std::string read_at_most(std::istream& input, std::size_t limit) {
+  std::string content(limit + 1, '\0');
+  input.read(content.data(), static_cast<std::streamsize>(content.size()));
+  if (input.bad()) throw std::system_error(errno, std::generic_category(), "cannot read the input");
+  content.resize(static_cast<std::size_t>(input.gcount()));
+  content.shrink_to_fit();
+  return content;
+}
+
+std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view mark = "\uFEFF";
+  return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
+std::string read_text_file(const std::string& path, std::string_view place) {
+  constexpr std::size_t limit = std::size_t{1024} * 1024;
+  std::ifstream file = open_file(path, place);
+  const std::string content = read_at_most(file, limit);
+  if (content.size() > limit) throw ConfigError(fmt::format("{} names a file over 1 MiB", place));
+  if (!detail::is_text(content)) {
+    throw ConfigError(fmt::format("{} names a file that is not UTF-8; save it as UTF-8", place));
+  }
+  return std::string(without_byte_order_mark(content));
+}
+
+std::fstream open_scratch_file() {
+  std::string path = std::filesystem::temp_directory_path() / "postrider-XXXXXX";
+  const int descriptor = mkstemp(path.data());
+  if (descriptor < 0) {
+    throw std::system_error(errno, std::generic_category(),
+                            "cannot make a temporary file; set TMPDIR to a writable folder");
+  }
+  std::fstream file(path, std::ios::in | std::ios::out | std::ios::binary);
+  unlink(path.c_str());
+  close(descriptor);
+  return file;
+}
+
+}  // namespace postrider::app

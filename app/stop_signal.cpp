@@ -1,0 +1,50 @@
+#include "stop_signal.hpp"
+
+#include <pthread.h>
+
+#include <chrono>
+#include <csignal>
+#include <cstdlib>
+#include <thread>
+
+#include "command.hpp"
+#include "core/log.hpp"
+
+namespace postrider::app {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// For the last checkpoint, once the wait for answers is over.
+constexpr Duration margin = 2s;
+
+[[noreturn]] void end_after(Duration limit) {
+  std::this_thread::sleep_for(limit);
+  // What hangs may be the log itself, on a pipe that nobody reads.
+  std::thread([] {
+    detail::log({LogLevel::error, "relay did not stop in time; recent messages may be sent again"});
+  }).detach();
+  std::this_thread::sleep_for(200ms);
+  std::_Exit(static_cast<int>(Exit::failed));
+}
+
+}  // namespace
+
+std::stop_token stop_on_signal(Duration grace) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGTERM);
+  sigaddset(&signals, SIGINT);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+
+  std::stop_source source;
+  std::thread([signals, source, grace]() mutable {
+    int received = 0;
+    sigwait(&signals, &received);
+    source.request_stop();
+    end_after(grace + margin);
+  }).detach();
+  return source.get_token();
+}
+
+}  // namespace postrider::app
