@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
 #include <postrider/errors.hpp>
 
+#include "core/integer.hpp"
 #include "core/text.hpp"
 
 namespace postrider::detail {
@@ -33,13 +33,6 @@ std::optional<std::string_view> cut(std::string_view& text, char separator) {
   return rest;
 }
 
-template <class Number>
-bool read_number(std::string_view digits, Number& number, int base) {
-  const char* const end = digits.data() + digits.size();
-  const auto read = std::from_chars(digits.data(), end, number, base);
-  return read.ec == std::errc() && read.ptr == end;
-}
-
 }  // namespace
 
 Address Address::parse(std::string_view text) {
@@ -53,12 +46,12 @@ Address Address::parse(std::string_view text) {
   }
   if (!has_port) return {.host = std::string(host)};
 
-  unsigned short port = 0;
-  if (!read_number(text.substr(colon + 1), port, 10)) {
+  const auto port = parse_integer<unsigned short>(text.substr(colon + 1));
+  if (!port) {
     throw ConfigError(
         "the port must be a number up to 65535; in a password, write / as %2F and ? as %3F");
   }
-  return {.host = std::string(host), .port = port};
+  return {.host = std::string(host), .port = *port};
 }
 
 std::string Address::text() const {
@@ -128,10 +121,10 @@ std::string percent_encode_except(std::string_view bytes, std::string_view kept)
 std::string percent_decode(std::string_view text) {
   std::string bytes;
   while (!text.empty()) {
-    unsigned char byte = 0;
-    const bool coded =
-        text.size() > 2 && text[0] == '%' && read_number(text.substr(1, 2), byte, 16);
-    bytes += coded ? static_cast<char>(byte) : text[0];
+    const auto coded = text.size() > 2 && text[0] == '%'
+                           ? parse_integer<unsigned char>(text.substr(1, 2), 16)
+                           : std::nullopt;
+    bytes += coded ? static_cast<char>(*coded) : text[0];
     text.remove_prefix(coded ? 3 : 1);
   }
   return bytes;

@@ -1,18 +1,17 @@
 #include "core/wire.hpp"
 
-#include <charconv>
+#include <algorithm>
 #include <optional>
 #include <utility>
 
+#include "core/integer.hpp"
 #include "core/text.hpp"
 
 namespace postrider::detail::wire {
 namespace {
 
 int read_version(std::string_view digits) {
-  int version = 0;
-  const char* const end = digits.data() + digits.size();
-  return std::from_chars(digits.data(), end, version).ptr == end && version > 0 ? version : 0;
+  return std::max(parse_integer<int>(digits).value_or(0), 0);
 }
 
 }  // namespace

@@ -6,12 +6,12 @@
 #include <openssl/sha.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstdint>
 
 #include <postrider/errors.hpp>
 
 #include "core/base64.hpp"
+#include "core/integer.hpp"
 
 namespace postrider::webhook {
 
@@ -43,10 +43,8 @@ std::string Signer::sign(const Signed& content) const {
 
 bool Signer::verify(const Signed& content, std::string_view signatures,
                     std::chrono::seconds now) const {
-  std::int64_t seconds = 0;
-  const char* const end = content.timestamp.data() + content.timestamp.size();
-  if (std::from_chars(content.timestamp.data(), end, seconds).ptr != end) return false;
-  const std::chrono::seconds sent(seconds);
+  const std::chrono::seconds sent(
+      detail::parse_integer<std::int64_t>(content.timestamp).value_or(0));
   if (sent < now - tolerance || sent > now + tolerance) return false;
 
   const std::string ours = sign(content);
