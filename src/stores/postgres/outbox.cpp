@@ -8,9 +8,9 @@
 #include <postrider/postgres.hpp>
 
 #include "core/base64.hpp"
-#include "core/draft.hpp"
 #include "core/headers.hpp"
 #include "core/text.hpp"
+#include "core/tracing.hpp"
 #include "postgres_sql.hpp"
 #include "stores/postgres/failure.hpp"
 
@@ -82,9 +82,9 @@ Server::Call park_dead_call(std::string_view consumer, const Message& message, i
 }
 
 std::string enqueue(pg_conn* connection, Draft draft) {
-  draft = detail::prepare(std::move(draft));
-  run_in_callers_transaction(connection, enqueue_call(draft));
-  return *draft.options.id;
+  return detail::enqueue_with(std::move(draft), [connection](const Draft& prepared) {
+    run_in_callers_transaction(connection, enqueue_call(prepared));
+  });
 }
 
 bool inbox_claim(pg_conn* connection, std::string_view consumer, std::string_view message_id) {

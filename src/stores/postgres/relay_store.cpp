@@ -121,6 +121,7 @@ class PostgresRelayStore final : public RelayStore {
       LogRow found{rows.integer(row, 0), static_cast<LogRow::Kind>(rows.integer(row, 1))};
       if (found.kind == LogRow::Kind::ready) {
         found.message = message_at(rows, row);
+        found.age = rows.time(row, 14) - rows.time(row, 15);
         bytes += static_cast<std::size_t>(rows.integer(row, 13));
       }
       batch.rows.push_back(std::move(found));
@@ -146,7 +147,8 @@ class PostgresRelayStore final : public RelayStore {
                             .attempts = static_cast<int>(rows.integer(row, 13)),
                             .unanswered = rows.boolean(row, 14),
                             .key_held = rows.boolean(row, 15),
-                            .message = message_at(rows, row)});
+                            .message = message_at(rows, row),
+                            .age = rows.time(row, 17) - rows.time(row, 18)});
     }
     return batch;
   }

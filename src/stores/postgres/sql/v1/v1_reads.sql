@@ -26,7 +26,8 @@ CREATE FUNCTION postrider.read_log(
     max_bytes bigint)
 RETURNS TABLE (seq bigint, kind integer, id uuid, type text, schema_version integer, key text,
                content_type text, headers jsonb, traceparent text, tracestate text,
-               occurred_at timestamptz, payload text, payload_bytes bytea)
+               occurred_at timestamptz, payload text, payload_bytes bytea,
+               waiting_since timestamptz)
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
   read_at constant timestamptz := clock_timestamp();
@@ -77,7 +78,8 @@ BEGIN
   )
   SELECT m.seq, m.kind, m.id, m.type, m.schema_version, m.key, m.content_type,
          CASE WHEN m.kind = 3 THEN m.headers END, m.traceparent, m.tracestate, m.occurred_at,
-         CASE WHEN m.kind = 3 THEN m.payload END, CASE WHEN m.kind = 3 THEN m.payload_bytes END
+         CASE WHEN m.kind = 3 THEN m.payload END, CASE WHEN m.kind = 3 THEN m.payload_bytes END,
+         greatest(m.enqueued_at, m.not_before)
   FROM weighed m WHERE coalesce(m.bytes_before, 0) < max_bytes ORDER BY m.number, m.seq;
 
   seq := drawn;
