@@ -1,6 +1,7 @@
 """A RabbitMQ queue to watch deliveries in. Needs pika."""
 
 import contextlib
+import itertools
 import uuid
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -70,15 +71,17 @@ class Queue:
     def take(self) -> list[Delivery]:
         """Moves what the queue holds to `deliveries`, and returns all of those."""
         with self.channel() as channel:
-            channel.basic_qos(prefetch_count=2000)
-            incoming = channel.consume(self.name, inactivity_timeout=30)
-            # Messages beyond this count go back to the queue, in order, when the channel closes.
-            count = channel.queue_declare(self.name, passive=True).method.message_count
-            for left in reversed(range(count)):
-                method, properties, body = next(incoming)
-                self.deliveries.append(Delivery(method.routing_key, properties, body))
-                if left % 500 == 0:
-                    channel.basic_ack(method.delivery_tag, multiple=True)
+            left = channel.queue_declare(self.name, passive=True).method.message_count
+            while left:
+                # Ask for no more than is there: a quorum queue reorders what it is given back.
+                count = min(left, 1000)
+                channel.basic_qos(prefetch_count=count)
+                incoming = channel.consume(self.name, inactivity_timeout=60)
+                for method, properties, body in itertools.islice(incoming, count):
+                    self.deliveries.append(Delivery(method.routing_key, properties, body))
+                channel.cancel()
+                channel.basic_ack(method.delivery_tag, multiple=True)
+                left -= count
         return self.deliveries
 
     def arrived(self) -> list[str]:
