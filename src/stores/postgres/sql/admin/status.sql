@@ -2,7 +2,8 @@ SELECT d.name, u.pending, u.delayed + p.delayed, p.retrying, p.blocked, p.dead,
        floor(extract(epoch FROM clock_timestamp() - least(u.oldest, p.oldest)) * 1000)::bigint,
        d.paused,
        coalesce((SELECT outage FROM postrider.positions
-                 WHERE destination = d.name AND outage IS NOT NULL ORDER BY written_at DESC LIMIT 1),
+                 WHERE destination = d.name AND outage IS NOT NULL
+                 ORDER BY written_at DESC LIMIT 1),
                 (SELECT last_error FROM postrider.parked
                  WHERE destination = d.name AND last_error IS NOT NULL
                  ORDER BY changed_at DESC, seq DESC LIMIT 1))

@@ -1,2 +1,2 @@
 GRANT SELECT, INSERT ON postrider.inbox TO {0};
-GRANT SELECT, INSERT, UPDATE ON postrider.dead_letters TO {0};
+GRANT SELECT, INSERT, UPDATE ON postrider.inbox_dead TO {0};

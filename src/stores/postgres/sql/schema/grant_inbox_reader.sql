@@ -1,1 +1,1 @@
-GRANT SELECT ON postrider.inbox, postrider.dead_letters TO {0};
+GRANT SELECT ON postrider.inbox, postrider.inbox_dead TO {0};

@@ -1,1 +1,1 @@
-GRANT UPDATE, DELETE ON postrider.dead_letters TO {0};
+GRANT UPDATE, DELETE ON postrider.inbox_dead TO {0};

@@ -1,8 +1,8 @@
-INSERT INTO postrider.dead_letters (consumer, id, attempts, last_error, type, schema_version,
+INSERT INTO postrider.inbox_dead (consumer, message_id, attempts, last_error, type, schema_version,
                                   key, content_type, headers, traceparent, tracestate, occurred_at,
                                   payload, payload_bytes)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, nullif($10, ''), nullif($11, ''), $12, $13, $14)
-ON CONFLICT (postrider.inbox_key(consumer), postrider.inbox_key(id)) DO UPDATE
+ON CONFLICT (postrider.inbox_key(consumer), postrider.inbox_key(message_id)) DO UPDATE
 SET (died_at, attempts, last_error, type, schema_version, key, content_type, headers, traceparent,
      tracestate, occurred_at, payload, payload_bytes) =
     (excluded.died_at, excluded.attempts, excluded.last_error, excluded.type,

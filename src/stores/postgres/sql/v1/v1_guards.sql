@@ -4,11 +4,12 @@
 CREATE FUNCTION postrider.enter(timeout_ms text, as_relay boolean)
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-  PERFORM set_config(name, timeout_ms, true)
-  FROM unnest('{statement_timeout, lock_timeout, idle_in_transaction_session_timeout}'::text[]) name;
-  -- Ends a backend that is stuck in sending rows to a frozen client. Only Linux has the option.
-  PERFORM set_config('tcp_user_timeout', timeout_ms, true), set_config('jit', 'off', true),
-          set_config('row_security', 'off', true);
+  -- tcp_user_timeout ends a backend that is stuck in sending rows to a frozen client.
+  PERFORM set_config('statement_timeout', timeout_ms, true),
+          set_config('lock_timeout', timeout_ms, true),
+          set_config('idle_in_transaction_session_timeout', timeout_ms, true),
+          set_config('tcp_user_timeout', timeout_ms, true),
+          set_config('jit', 'off', true), set_config('row_security', 'off', true);
   IF as_relay THEN
     IF pg_is_in_recovery() THEN
       RAISE read_only_sql_transaction USING MESSAGE = 'this server is a standby; use the primary';

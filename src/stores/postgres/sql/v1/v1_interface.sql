@@ -8,7 +8,8 @@ DECLARE
 BEGIN
   FOR form IN
     SELECT * FROM (VALUES ('enqueue', 'text', 'payload'), ('enqueue', 'json', 'payload'),
-                          ('enqueue', 'jsonb', 'payload'), ('enqueue_bytes', 'bytea', 'payload_bytes')
+                          ('enqueue', 'jsonb', 'payload'),
+                          ('enqueue_bytes', 'bytea', 'payload_bytes')
     ) AS forms (name, payload_type, payload_column)
   LOOP
     EXECUTE format($function$
@@ -57,9 +58,9 @@ CREATE FUNCTION postrider.inbox_claim(consumer text, message_id uuid)
 RETURNS boolean LANGUAGE sql AS $$ SELECT postrider.inbox_claim(consumer, message_id::text) $$;
 
 -- Messages that a consumer gave up on. They came from outside, so no limit applies to them.
-CREATE TABLE postrider.dead_letters (
+CREATE TABLE postrider.inbox_dead (
   consumer text COLLATE "C" NOT NULL,
-  id text COLLATE "C" NOT NULL,
+  message_id text COLLATE "C" NOT NULL,
   died_at timestamptz NOT NULL DEFAULT clock_timestamp(),
   occurred_at timestamptz NOT NULL,
   attempts integer NOT NULL,
@@ -74,6 +75,6 @@ CREATE TABLE postrider.dead_letters (
   payload text,
   payload_bytes bytea
 );
-CREATE UNIQUE INDEX dead_letters_message
-  ON postrider.dead_letters (postrider.inbox_key(consumer), postrider.inbox_key(id));
+CREATE UNIQUE INDEX inbox_dead_message
+  ON postrider.inbox_dead (postrider.inbox_key(consumer), postrider.inbox_key(message_id));
 

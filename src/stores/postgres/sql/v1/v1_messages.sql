@@ -57,7 +57,8 @@ BEGIN
     RAISE check_violation USING MESSAGE = 'headers must be a JSON object, and each needs a name';
   END IF;
   IF headers @? 'strict $.* ? (@.type() != "string")' THEN
-    headers := (SELECT jsonb_object_agg(key, coalesce(value, 'null')) FROM jsonb_each_text(headers));
+    headers := (SELECT jsonb_object_agg(key, coalesce(value, 'null'))
+                FROM jsonb_each_text(headers));
   END IF;
   IF octet_length(headers::text) > 16384 THEN
     spaces := (SELECT 2 * count(*) - 1 FROM jsonb_object_keys(headers));

@@ -123,7 +123,8 @@ WHERE m.type LIKE ANY (d.type_patterns) AND postrider.lane_of(m.key, m.seq, d.la
   AND NOT EXISTS (SELECT FROM postrider.parked WHERE destination = d.name AND seq = m.seq OFFSET 0);
 
 CREATE VIEW postrider.deliveries AS
-SELECT destination, seq, id, type, key, state, attempts, last_error, due_at, occurred_at, enqueued_at
+SELECT destination, seq, id, type, key, state, attempts, last_error, due_at, occurred_at,
+       enqueued_at
 FROM postrider.parked
 UNION ALL
 SELECT d.name, m.seq, m.id, m.type, m.key,

@@ -2,7 +2,7 @@
 -- snapshot of the statement that calls them. Each returns no row if the lease is lost, and
 -- otherwise ends with a row that has no message.
 --
--- Lookups are scalar subqueries with a LIMIT: an EXISTS may be planned as a hash of the whole table.
+-- Lookups are scalar subqueries because an EXISTS may be planned as a hash of the whole table.
 
 CREATE FUNCTION postrider.may_read(the_destination text, the_lane integer, the_token uuid)
 RETURNS boolean LANGUAGE plpgsql STABLE AS $$
@@ -123,7 +123,8 @@ BEGIN
       END IF;
       RETURN NEXT;
       max_rows := max_rows - 1;
-      max_bytes := max_bytes - coalesce(octet_length(item.payload), octet_length(item.payload_bytes));
+      max_bytes := max_bytes
+        - coalesce(octet_length(item.payload), octet_length(item.payload_bytes));
       EXIT WHEN head.place IS NULL OR max_bytes <= 0;
     END LOOP;
   END LOOP;

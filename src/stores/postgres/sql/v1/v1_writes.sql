@@ -5,11 +5,13 @@
 -- loses none.
 
 -- Returns the lane's candidates.
-CREATE FUNCTION postrider.stand(the_destination text, the_lane integer, the_relay text, ttl interval)
+CREATE FUNCTION postrider.stand(
+    the_destination text, the_lane integer, the_relay text, ttl interval)
 RETURNS SETOF text LANGUAGE plpgsql AS $$
 BEGIN
   SET LOCAL synchronous_commit = off;
-  INSERT INTO postrider.candidates VALUES (the_destination, the_lane, the_relay, clock_timestamp() + ttl)
+  INSERT INTO postrider.candidates
+  VALUES (the_destination, the_lane, the_relay, clock_timestamp() + ttl)
   ON CONFLICT (destination, lane, relay) DO UPDATE SET expires_at = excluded.expires_at;
   DELETE FROM postrider.candidates WHERE ctid = ANY (ARRAY(
     SELECT ctid FROM postrider.candidates
@@ -66,7 +68,8 @@ BEGIN
 
   IF NOT is_paused THEN
     INSERT INTO postrider.leases AS held (destination, lane, relay, expires_at, table_id)
-    VALUES (the_destination, the_lane, the_relay, clock_timestamp() + ttl, 'postrider.leases'::regclass)
+    VALUES (the_destination, the_lane, the_relay, clock_timestamp() + ttl,
+            'postrider.leases'::regclass)
     ON CONFLICT (destination, lane) DO UPDATE
     SET (relay, token, expires_at, server_started_at, table_id) =
         (excluded.relay, excluded.token, excluded.expires_at, excluded.server_started_at,
@@ -94,7 +97,8 @@ BEGIN
 END $$;
 
 CREATE FUNCTION postrider.append_checkpoint(
-    the_destination text, the_lane integer, the_high bigint, the_gaps int8multirange, the_outage text)
+    the_destination text, the_lane integer, the_high bigint, the_gaps int8multirange,
+    the_outage text)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
   previous record;
@@ -102,7 +106,8 @@ BEGIN
   SELECT number, written_at INTO previous FROM postrider.checkpoints
   WHERE destination = the_destination AND lane = the_lane ORDER BY number DESC LIMIT 1;
   INSERT INTO postrider.checkpoints (destination, lane, number, high, gaps, outage)
-  VALUES (the_destination, the_lane, coalesce(previous.number, 0) + 1, the_high, the_gaps, the_outage);
+  VALUES (the_destination, the_lane, coalesce(previous.number, 0) + 1,
+          the_high, the_gaps, the_outage);
   IF date_trunc('minute', previous.written_at) = date_trunc('minute', clock_timestamp()) THEN
     DELETE FROM postrider.checkpoints
     WHERE destination = the_destination AND lane = the_lane AND number = previous.number;
@@ -128,7 +133,8 @@ BEGIN
     WITH upserted AS (
       INSERT INTO postrider.parked AS held
       SELECT the_destination, p.seq, the_lane, p.state,
-             CASE WHEN m.key IS NOT NULL AND p.state <> 'delayed' AND (p.state <> 'dead' OR hold_on_dead)
+             CASE WHEN m.key IS NOT NULL AND p.state <> 'delayed'
+                    AND (p.state <> 'dead' OR hold_on_dead)
                   THEN nextval('postrider.places') END,
              CASE WHEN p.state = 'delayed' THEN coalesce(m.not_before, statement_timestamp())
                   WHEN p.state = 'retrying' THEN statement_timestamp() + p.wait_ms * interval '1 ms'
@@ -152,7 +158,8 @@ BEGIN
           place = CASE WHEN excluded.place IS NOT NULL THEN coalesce(held.place, excluded.place) END
       RETURNING held.seq, held.key, held.place, held.due_at)
     SELECT count(*) AS total, array_agg(key) FILTER (WHERE key IS NOT NULL) AS lines,
-           coalesce(array_agg(seq) FILTER (WHERE place IS NOT NULL AND due_at IS NOT NULL), '{}') AS due
+           coalesce(array_agg(seq) FILTER (WHERE place IS NOT NULL AND due_at IS NOT NULL), '{}')
+             AS due
     INTO written FROM upserted;
     IF written.total <> cardinality(seqs) THEN
       RAISE SQLSTATE 'PR001' USING MESSAGE =
