@@ -1,22 +1,16 @@
 #include "health.hpp"
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <vector>
 
+#include "core/fate.hpp"
 #include "output/record.hpp"
 
 namespace postrider::app {
 namespace {
 
 using State = LaneHealth::State;
-
-std::string name_of(State state) {
-  constexpr std::array names{"standby", "delivering", "destination_down", "database_down",
-                             "halted"};
-  return names.at(static_cast<std::size_t>(state));
-}
 
 std::string summary_of(const std::vector<LaneHealth>& lanes) {
   const auto any = [&](State state) {
@@ -30,26 +24,32 @@ std::vector<Record> describe(const std::vector<LaneHealth>& lanes) {
   std::vector<Record> records;
   records.reserve(lanes.size());
   for (const LaneHealth& lane : lanes) {
-    records.push_back({{"source", lane.source},
-                       {"destination", lane.destination},
-                       {"lane", std::int64_t{lane.lane}},
-                       {"state", name_of(lane.state)},
-                       {"reason", lane.reason.empty() ? Field::Value() : lane.reason},
-                       {"delivered", lane.delivered}});
+    records.push_back(
+        {{"source", lane.source},
+         {"destination", lane.destination},
+         {"lane", std::int64_t{lane.lane}},
+         {"state", std::string(detail::entry_for(detail::lane_state_names, lane.state))},
+         {"reason", lane.reason.empty() ? Field::Value() : lane.reason},
+         {"delivered", lane.delivered}});
   }
   return records;
 }
 
 }  // namespace
 
-http::Response answer_probe(const http::Request& request, const Relay* relay) {
-  if (request.path != "/livez" && request.path != "/readyz" && request.path != "/health") {
-    return {.status = 404, .body = "not found; try /livez, /readyz or /health\n"};
+http::Response answer_probe(const http::Request& request, const Relay* relay,
+                            const PrometheusMetrics& metrics) {
+  if (request.path != "/livez" && request.path != "/readyz" && request.path != "/health" &&
+      request.path != "/metrics") {
+    return {.status = 404, .body = "not found; try /livez, /readyz, /health or /metrics\n"};
   }
   if (request.method != "GET" && request.method != "HEAD") {
     return {.status = 405, .body = "use GET\n", .headers = {{"Allow", "GET, HEAD"}}};
   }
   if (request.path == "/livez") return {.body = "ok\n"};
+  if (request.path == "/metrics") {
+    return {.body = metrics.scrape(), .content_type = std::string(PrometheusMetrics::content_type)};
+  }
 
   const std::vector<LaneHealth> lanes = relay ? relay->health() : std::vector<LaneHealth>();
   const std::string summary = relay ? summary_of(lanes) : "starting";

@@ -13,6 +13,7 @@ function(postrider_tests name)
   target_link_libraries(${name}_tests PRIVATE test_support GTest::gmock_main ${ARGN})
 endfunction()
 
-foreach(folder support core relay simulation stores postgres sqlite transports consumer embedded)
+foreach(folder support core relay simulation stores postgres sqlite transports consumer embedded
+               chaos telemetry)
   add_if_present(${folder})
 endforeach()

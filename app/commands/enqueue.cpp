@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include <postrider/errors.hpp>
+#include <postrider/otlp.hpp>
 
 #include "commands/commands.hpp"
 #include "config/sources.hpp"
@@ -109,6 +110,7 @@ void enqueue_one(const Arguments& arguments) {
 
 Exit run(const Arguments& arguments) {
   for (const Flag& flag : message_flags()) arguments.forbid_together(flag.name, "--file");
+  const OtlpTracing tracing("postrider");
   const Input* const path = arguments.find("--file");
   if (path == nullptr) {
     enqueue_one(arguments);

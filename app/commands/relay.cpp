@@ -5,6 +5,7 @@
 #include <optional>
 
 #include <postrider/errors.hpp>
+#include <postrider/otlp.hpp>
 #include <postrider/relay.hpp>
 
 #include "commands/commands.hpp"
@@ -39,19 +40,24 @@ Exit run(const Arguments& arguments) {
   const Config config = load_delivery_config(arguments);
   const std::stop_token stop = stop_on_signal(config.relay.shutdown_grace);
   std::signal(SIGPIPE, SIG_IGN);  // a log reader that goes away must not end delivery
+  const OtlpTracing tracing("postrider");
   const std::vector<Source> sources = open_delivering_sources(config, arguments);
 
   // Probes are answered from before the relay starts, which a silent database can hold up.
+  const PrometheusMetrics metrics;
+  RelayOptions options = config.relay;
   std::optional<Relay> relay;
   std::atomic<const Relay*> started = nullptr;
   std::optional<http::Server> server;
   if (config.relay.listen) {
-    server.emplace(*config.relay.listen,
-                   [&](const http::Request& request) { return answer_probe(request, started); });
+    options.meter = metrics.meter();
+    server.emplace(*config.relay.listen, [&](const http::Request& request) {
+      return answer_probe(request, started, metrics);
+    });
     const detail::Address bound{config.relay.listen->host, server->port()};
     detail::log({LogLevel::info, "listening", {{"address", bound.text()}}});
   }
-  started = &relay.emplace(sources, config.relay);
+  started = &relay.emplace(sources, options);
   detail::log({LogLevel::info, "relay started", {{"version", POSTRIDER_VERSION}}});
 
   bool done = true;

@@ -147,7 +147,9 @@ Settings<DestinationConfig> destination_settings() {
 
 Settings<RelayConfig> relay_settings() {
   return {
-      {"listen", {"--listen", "HOST:PORT", "Serve /livez, /readyz and /health"}, set_listen},
+      {"listen",
+       {"--listen", "HOST:PORT", "Serve /livez, /readyz, /health and /metrics"},
+       set_listen},
       wait<RelayConfig>("shutdown_grace", "--shutdown-grace", &RelayConfig::shutdown_grace, 0ms,
                         "Wait for answers when stopping"),
   };

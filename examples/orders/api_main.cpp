@@ -4,6 +4,7 @@
 #include <optional>
 
 #include <postrider/connect.hpp>
+#include <postrider/otlp.hpp>
 #include <postrider/relay.hpp>
 
 #include "api.hpp"
@@ -20,6 +21,7 @@ constexpr std::string_view usage = R"(usage: orders-api --db URL [OPTION]...
 )";
 
 void serve(const orders::Flags& flags, const std::stop_token& stop) {
+  const postrider::OtlpTracing tracing("orders-api");  // set up by the OTEL_* variables
   const std::string& url = flags.at("db");
   const orders::Api api{.database = postrider::connect(url),
                         .outbox_prefix = url.starts_with("sqlite:") ? "postrider_" : "postrider.",

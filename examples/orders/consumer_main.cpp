@@ -2,6 +2,7 @@
 
 #include <postrider/connect.hpp>
 #include <postrider/consumer.hpp>
+#include <postrider/otlp.hpp>
 
 #include "order.hpp"
 #include "program.hpp"
@@ -30,6 +31,7 @@ void notify(postrider::Transaction& tx, const orders::OrderPlaced& event,
 }
 
 void consume(const orders::Flags& flags, const std::stop_token& stop) {
+  const postrider::OtlpTracing tracing("orders-consumer");
   const postrider::Database database = postrider::connect(flags.at("db"));
   database.migrate();
   database.transact(create_tables);

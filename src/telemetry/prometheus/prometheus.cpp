@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <prometheus/gauge.h>
 #include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
 
@@ -16,6 +17,12 @@ using telemetry::Backlog;
 
 class PrometheusMetrics::Impl final : public Meter {
  public:
+  Impl() {
+    auto& info =
+        prometheus::BuildGauge().Name("postrider_build_info").Help("Always 1.").Register(registry_);
+    info.Add({{"version", POSTRIDER_VERSION}}).Set(1);
+  }
+
   std::unique_ptr<detail::LaneMeter> lane(const Source& source,
                                           const std::string& destination) override {
     return telemetry::lane_meter(registry_, {{"source", source.name}, {"destination", destination}},
