@@ -1,0 +1,91 @@
+"""Runs the postrider program as a user would."""
+
+import json
+import os
+import subprocess
+
+import pytest
+
+from tools.harness.processes import program
+
+
+@pytest.fixture(autouse=True)
+def clean_environment(monkeypatch):
+    for name in ("POSTRIDER_DB", "POSTRIDER_TO", "POSTRIDER_WEBHOOK_SECRET"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def postrider(tmp_path):
+    """Runs a command in the test's folder, and checks its exit status."""
+
+    def run(*arguments, status=0, stdin=b"", env=None):
+        result = subprocess.run(
+            [program("postrider"), *map(str, arguments)],
+            input=stdin.encode() if isinstance(stdin, str) else stdin,
+            capture_output=True,
+            cwd=tmp_path,
+            env=os.environ | (env or {}),
+            timeout=120,
+        )
+        result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
+        assert result.returncode == status, result.stderr
+        assert "Sanitizer" not in result.stderr
+        return result
+
+    return run
+
+
+@pytest.fixture
+def config(tmp_path):
+    """Writes postrider.toml, and returns the flag that names it."""
+
+    def write(text):
+        path = tmp_path / "postrider.toml"
+        path.write_bytes(text.encode() if isinstance(text, str) else text)
+        return f"--config={path}"
+
+    return write
+
+
+class Outbox:
+    """Commands on one migrated database."""
+
+    def __init__(self, postrider, url):
+        self.url = url
+        self._postrider = postrider
+        self.run("migrate")
+
+    def run(self, *arguments, **options):
+        return self._postrider(*arguments, "--db", self.url, **options)
+
+    def json(self, *arguments, **options):
+        return json.loads(self.run(*arguments, "--json", **options).stdout)
+
+    def enqueue(self, *messages):
+        """Each message gives the fields that differ from a plain one. Returns the ids."""
+        lines = [json.dumps({"type": "Test", "payload": {}} | fields) for fields in messages]
+        return self.run("enqueue", "--file", "-", stdin="\n".join(lines)).stdout.split()
+
+    def relay(self, to, *flags, **options):
+        return self.run("relay", "--to", to, "--until-idle", *flags, **options)
+
+    def drain(self, *flags):
+        """The messages that a relay to standard output delivers."""
+        return [json.loads(line) for line in self.relay("stdout:", *flags).stdout.splitlines()]
+
+
+@pytest.fixture
+def outbox(postrider, database_url):
+    """On each kind of database in turn."""
+    return Outbox(postrider, database_url)
+
+
+@pytest.fixture
+def sqlite_outbox(postrider, sqlite_url):
+    return Outbox(postrider, sqlite_url)
+
+
+@pytest.fixture
+def postgres_outbox(postrider, postgres_url):
+    return Outbox(postrider, postgres_url)
