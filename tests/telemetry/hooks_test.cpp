@@ -215,8 +215,7 @@ TEST_P(DeadLetters, ADeathThatWasNeverStoredIsNotAnnounced) {
 
 TEST_P(DeadLetters, TheConsumersHookComesAfterTheRowAndMayThrow) {
   const auto count_stored = [this] {
-    const char* const table = GetParam() == Engine::sqlite ? "inbox_dead" : "dead_letters";
-    return outbox_.execute("SELECT 1 FROM " + outbox_.table(table)).rows.size();
+    return outbox_.execute("SELECT 1 FROM " + outbox_.table("inbox_dead")).rows.size();
   };
   Consumer consumer(database(), {.name = "billing",
                                  .max_attempts = 2,
