@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <chrono>
 #include <limits>
 #include <optional>
@@ -12,6 +11,7 @@
 #include <postrider/errors.hpp>
 
 #include "core/duration.hpp"
+#include "core/integer.hpp"
 #include "core/text.hpp"
 #include "files.hpp"
 #include "words.hpp"
@@ -20,15 +20,6 @@ namespace postrider::app {
 namespace {
 
 constexpr std::string_view time_example = "a time with its offset, such as 2026-01-31T09:30:00Z";
-
-template <class Number>
-std::optional<Number> parse_whole_number(std::string_view digits) {
-  Number number = 0;
-
-  const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), number);
-  if (error != std::errc() || stop != digits.end() || digits.starts_with('-')) return std::nullopt;
-  return number;
-}
 
 }  // namespace
 
@@ -75,7 +66,7 @@ std::vector<std::string> Input::uuids() const {
 }
 
 int Input::count() const {
-  if (const auto number = parse_whole_number<int>(text())) return *number;
+  if (const auto number = detail::parse_integer<int>(text()); number >= 0) return *number;
   refuse("must be a whole number from 0 to 2147483647, in digits alone");
 }
 
@@ -91,7 +82,7 @@ std::size_t Input::bytes() const {
        {"gib", 1U << 30U}}};
   const std::string size = detail::to_lower(text());
   const std::string digits = size.substr(0, size.find_first_not_of("0123456789"));
-  const auto number = parse_whole_number<std::size_t>(digits);
+  const auto number = detail::parse_integer<std::size_t>(digits);
   for (const auto& [name, factor] : units) {
     if (number && *number <= std::numeric_limits<std::size_t>::max() / factor &&
         name == trim(std::string_view(size).substr(digits.size()))) {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <chrono>
 #include <cstdint>
 
+#include "core/integer.hpp"
 #include "core/text.hpp"
 
 namespace postrider::detail {
@@ -44,14 +44,11 @@ std::optional<Duration> parse_duration(std::string_view text) {
   Duration total{};
   const auto* unit = units.begin();
   do {
-    const std::string_view digits = take(rest, "0123456789");
-    std::int64_t count = 0;
-    if (std::from_chars(digits.data(), digits.data() + digits.size(), count).ec != std::errc()) {
-      return std::nullopt;
-    }
+    const auto count = parse_integer<std::int64_t>(take(rest, "0123456789"));
     unit = std::ranges::find(unit, units.end(), take(rest, "dhms"), &Unit::name);
-    if (unit == units.end() || count > (longest - total) / unit->length) return std::nullopt;
-    total += count * unit->length;
+    if (!count || unit == units.end() || *count > (longest - total) / unit->length)
+      return std::nullopt;
+    total += *count * unit->length;
     ++unit;
   } while (!rest.empty());
   return total;

@@ -123,7 +123,7 @@ std::optional<Incoming> FrameReader::read(std::string_view& input) {
 }
 
 std::optional<Incoming> FrameReader::take_method(const amqp_method_t& method) {
-  const Incoming incoming{method.id, method.decoded};
+  Incoming incoming{method.id, method.decoded};
   if (amqp_method_has_content(method.id) == 0) return incoming;
   content_ = Content{.method = {method.id}};
   if (method.id == AMQP_BASIC_DELIVER_METHOD) {

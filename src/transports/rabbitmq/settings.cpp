@@ -44,7 +44,7 @@ std::string choice(const Url::Parameters& given, const char* name, std::string_v
 }
 
 std::optional<TlsFiles> read_tls(const Url& url, const Url::Parameters& given) {
-  const TlsFiles files{text(given, "cacert"), text(given, "cert"), text(given, "key")};
+  TlsFiles files{text(given, "cacert"), text(given, "cert"), text(given, "key")};
   if (url.scheme == "amqp") {
     if (files != TlsFiles{}) throw ConfigError("cacert, cert and key need an amqps:// URL");
     return std::nullopt;
