@@ -9,11 +9,11 @@ build_packages=(
 server_packages=(postgresql rabbitmq-server)
 test_packages=(
   "${build_packages[@]}" "${server_packages[@]}" pgbouncer openssl prometheus
-  libgmock-dev libgtest-dev librapidcheck-dev ca-certificates python3-venv
+  libgmock-dev libgtest-dev ca-certificates python3-venv
   python3-pika python3-psycopg python3-pytest python3-pytest-timeout python3-pytest-xdist
 )
 lint_packages=(
-  "${build_packages[@]}" libgmock-dev libgtest-dev librapidcheck-dev
+  "${build_packages[@]}" libgmock-dev libgtest-dev
   clang-format-19 clang-tidy-19 shellcheck ca-certificates python3-psycopg python3-venv
 )
 

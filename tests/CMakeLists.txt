@@ -15,5 +15,5 @@ endfunction()
 
 foreach(folder support core relay simulation stores postgres sqlite transports consumer embedded
                chaos telemetry)
-  add_if_present(${folder})
+  add_subdirectory(${folder})
 endforeach()

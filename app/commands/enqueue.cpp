@@ -108,7 +108,7 @@ void enqueue_one(const Arguments& arguments) {
   fmt::print("{}\n", *draft.options.id);
 }
 
-Exit run(const Arguments& arguments) {
+Exit run_enqueue(const Arguments& arguments) {
   for (const Flag& flag : message_flags()) arguments.forbid_together(flag.name, "--file");
   const OtlpTracing tracing("postrider");
   const Input* const path = arguments.find("--file");
@@ -135,7 +135,7 @@ Command enqueue_command() {
            "postrider enqueue --db sqlite:shop.db --type Scan --binary - < scan.png",
            "postrider enqueue --db sqlite:shop.db --file messages.jsonl"},
       .flags = concatenate({message_flags(), {file}, database_flags()}),
-      .run = run};
+      .run = run_enqueue};
 }
 
 }  // namespace postrider::app

@@ -55,7 +55,7 @@ void migrate(const Source& source, const std::vector<Grant>& grants) {
   }
 }
 
-Exit run(const Arguments& arguments) {
+Exit run_migrate(const Arguments& arguments) {
   arguments.forbid_together("--check", "--print");
   arguments.forbid_together("--grant", "--print");
   arguments.forbid_together("--grant", "--check");
@@ -86,7 +86,7 @@ Command migrate_command() {
                        "postrider migrate --db postgresql://localhost/shop --print > outbox.sql",
                        "postrider migrate --config postrider.toml"},
           .flags = concatenate({flags, database_flags()}),
-          .run = run};
+          .run = run_migrate};
 }
 
 }  // namespace postrider::app

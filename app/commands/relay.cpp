@@ -35,7 +35,7 @@ void require_no_dead(const Source& source) {
   if (dead > 0) throw Error(counted(dead, "dead letter") + "; see: postrider dead list");
 }
 
-Exit run(const Arguments& arguments) {
+Exit run_relay(const Arguments& arguments) {
   arguments.require_with("--fail-on-dead", "--until-idle");
   const Config config = load_delivery_config(arguments);
   const std::stop_token stop = stop_on_signal(config.relay.shutdown_grace);
@@ -84,7 +84,7 @@ Command relay_command() {
                        "postrider relay --db sqlite:shop.db --to stdout: --until-idle",
                        "postrider relay --config postrider.toml --listen 127.0.0.1:9464"},
           .flags = concatenate({flags, database_flags(), delivery_flags()}),
-          .run = run};
+          .run = run_relay};
 }
 
 }  // namespace postrider::app

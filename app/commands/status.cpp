@@ -84,7 +84,7 @@ std::vector<std::string> find_problems(const Source& source,
   return problems;
 }
 
-Exit run(const Arguments& arguments) {
+Exit run_status(const Arguments& arguments) {
   arguments.require_with("--max-age", "--check");
   const Input* const age = arguments.find("--max-age");
   const Duration max_age = age ? age->duration() : default_max_age;
@@ -128,7 +128,7 @@ Command status_command() {
                        "postrider status --config postrider.toml --json",
                        "postrider status --config postrider.toml --check --max-age 1m"},
           .flags = concatenate({flags, database_flags()}),
-          .run = run};
+          .run = run_status};
 }
 
 }  // namespace postrider::app

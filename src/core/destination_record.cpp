@@ -9,7 +9,7 @@
 namespace postrider::detail {
 namespace {
 
-std::string describe(const std::vector<std::string>& types) {
+std::string describe_types(const std::vector<std::string>& types) {
   if (types.empty()) return "all";
   std::string list;
   for (const std::string& type : types) list += (list.empty() ? "[" : ", ") + type;
@@ -50,7 +50,7 @@ void require_same(const DestinationRecord& recorded, const DestinationRecord& wa
                                setting, before, after);
   };
   compare("scheme", recorded.scheme, wanted.scheme);
-  compare("types", describe(recorded.types), describe(wanted.types));
+  compare("types", describe_types(recorded.types), describe_types(wanted.types));
   compare("lanes", recorded.lanes, wanted.lanes);
   if (recorded == wanted) return;
   throw ConfigError(fmt::format(

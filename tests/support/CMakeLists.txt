@@ -4,4 +4,4 @@ postrider_compile_options(test_support)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(test_support PUBLIC postrider::core fmt::fmt GTest::gmock)
 
-add_if_present(databases)
+add_subdirectory(databases)

@@ -22,7 +22,7 @@ using testing::Field;
 using testing::HasSubstr;
 using testing::Not;
 
-const auto delivered = Field(&Outcome::kind, Kind::delivered);
+const auto a_delivery = Field(&Outcome::kind, Kind::delivered);
 const auto an_outage = Field(&Outcome::kind, AnyOf(Kind::unavailable, Kind::unanswered));
 
 // Far longer than any machine needs, and shorter than every transport's own timeouts.
@@ -45,7 +45,7 @@ void expect_arrival(Fixture& destination, const std::vector<Message>& sent) {
 
 void expect_round_trip(Fixture& destination, const std::vector<Message>& messages) {
   Sender sender(destination.endpoint());
-  ASSERT_THAT(sender.send(messages), Each(delivered));
+  ASSERT_THAT(sender.send(messages), Each(a_delivery));
   expect_arrival(destination, messages);
   EXPECT_TRUE(eventually([&] { return destination.arrived().size() >= messages.size(); }));
   EXPECT_EQ(destination.arrived().size(), messages.size());
@@ -112,7 +112,7 @@ TEST_P(Sending, HeadersCannotPoseAsTheMessagesOwnFields) {
                      {"postrider-type", "Other"},
                      {"postrider-key", "other"},
                      {"postrider-schema-version", "9"}};
-  ASSERT_THAT(Sender(destination->endpoint()).send(message), delivered);
+  ASSERT_THAT(Sender(destination->endpoint()).send(message), a_delivery);
   ASSERT_TRUE(eventually([&] { return !destination->arrived().empty(); }));
   Message arrived = destination->arrived().front();
   arrived.headers = message.headers;
@@ -134,7 +134,7 @@ TEST_P(Sending, TwoAttemptsAtOneMessageGetAReceiptEach) {
 TEST_P(Sending, MessagesSentOneAfterAnotherArriveInOrder) {
   Sender sender(destination->endpoint());
   const std::vector<Message> messages = make_messages(20);
-  for (const Message& message : messages) ASSERT_THAT(sender.send(message), delivered);
+  for (const Message& message : messages) ASSERT_THAT(sender.send(message), a_delivery);
   expect_arrival(*destination, messages);
   EXPECT_EQ(ids_of(destination->arrived()), ids_of(messages));
 }
@@ -145,15 +145,15 @@ TEST_P(Sending, TwoLanesShareAnEndpoint) {
   Sender other(endpoint);
   const std::vector<Message> messages = make_messages(2);
   const Sender::Tickets tickets = one.start({messages[0]});
-  EXPECT_THAT(other.send(messages[1]), delivered);
-  EXPECT_THAT(one.wait(tickets), Each(delivered));
+  EXPECT_THAT(other.send(messages[1]), a_delivery);
+  EXPECT_THAT(one.wait(tickets), Each(a_delivery));
   expect_arrival(*destination, messages);
 }
 
 TEST_P(Sending, DestructionInMidWindowIsPromptAndWhatWasConfirmedArrives) {
   Sender sender(destination->endpoint());
   const std::vector<Message> first = make_messages(1);
-  ASSERT_THAT(sender.send(first), Each(delivered));
+  ASSERT_THAT(sender.send(first), Each(a_delivery));
   sender.start(make_messages(std::min<std::size_t>(sender.capacity(), 200)));
   EXPECT_TRUE(returns_promptly([&] { sender.close(); }));
   expect_arrival(*destination, first);
@@ -187,7 +187,7 @@ TEST_P(Outage, OneTransportRidesOutSeveralOutages) {
 
 TEST_P(Silence, NothingIsDeliveredAndDestructionIsPrompt) {
   Sender sender(destination->endpoint());
-  ASSERT_THAT(sender.send(make_message()), delivered);
+  ASSERT_THAT(sender.send(make_message()), a_delivery);
   destination->set_condition(Condition::silent);
   sender.start(make_messages(std::min<std::size_t>(sender.capacity(), 5)));
   EXPECT_FALSE(eventually(
@@ -201,7 +201,7 @@ TEST_P(Silence, SilenceFromTheStartDeliversNothingAndANewTransportRecovers) {
   const Message message = make_message();
   Sender sender(destination->endpoint());
   EXPECT_TRUE(returns_promptly([&] { sender.start({message}); }));
-  EXPECT_FALSE(eventually([&] { return testing::Value(sender.outcomes(), Contains(delivered)); },
+  EXPECT_FALSE(eventually([&] { return testing::Value(sender.outcomes(), Contains(a_delivery)); },
                           time_to_answer_wrongly));
   EXPECT_TRUE(returns_promptly([&] { sender.close(); }));
 
@@ -222,7 +222,7 @@ TEST_P(Refusal, OnlyTheRefusedMessageOfAWindowIsCharged) {
   EXPECT_THAT(outcomes[1].reason, Not(HasSubstr("card 4111")));
   outcomes.erase(outcomes.begin() + 1);
   messages.erase(messages.begin() + 1);
-  EXPECT_THAT(outcomes, Each(delivered));
+  EXPECT_THAT(outcomes, Each(a_delivery));
   expect_arrival(*destination, messages);
 }
 

@@ -1,9 +1,4 @@
-find_package(PostgreSQL REQUIRED)
 add_library(test_databases STATIC test_database.cpp)
 postrider_compile_options(test_databases)
-target_link_libraries(test_databases PUBLIC test_support postrider::sqlite PRIVATE PostgreSQL::PostgreSQL)
-if(TARGET postrider::postgres)
-  target_link_libraries(test_databases PUBLIC postrider::postgres)
-else()
-  target_link_options(test_databases PUBLIC -Wl,--warn-unresolved-symbols)
-endif()
+target_link_libraries(test_databases PUBLIC test_support postrider::postgres postrider::sqlite
+                      PRIVATE PkgConfig::libpq)
