@@ -1,0 +1,3 @@
+add_executable(chaos_consumer chaos_consumer.cpp)
+target_link_libraries(chaos_consumer PRIVATE postrider::all)
+postrider_compile_options(chaos_consumer)

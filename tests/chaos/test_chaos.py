@@ -1,0 +1,62 @@
+"""A short chaos run, and proof that its ledger can fail."""
+
+import re
+import sys
+import uuid
+from collections import Counter
+
+import pytest
+
+from tools.chaos.report import audit
+from tools.chaos.schedule import WEIGHTS, draw
+from tools.harness.processes import ROOT, Process
+from tools.harness.sql import query
+
+FIRST, SECOND = (f"{uuid.UUID(int=version)} 7 payload" for version in (1, 2))
+BOTH = [FIRST, SECOND]
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(600)
+def test_a_short_run_with_every_kind_of_fault_is_clean():
+    size = ("--minutes", "0.4", "--messages", "8000", "--faults", "14")
+    output = Process(sys.executable, "-m", "tools.chaos", "--seed", "1", *size, cwd=ROOT).check(580)
+
+    rows = re.findall(r"^ *([a-z].*?) +([\d,]+)$", output, re.MULTILINE)
+    ledger = {name: int(count.replace(",", "")) for name, count in rows}
+    assert ledger["committed"] == ledger["delivered"] == ledger["applied"] >= 8000
+    assert sum(ledger[" ".join(kind)] for kind in WEIGHTS) == ledger["faults"] == 14
+
+
+def test_the_seed_decides_the_schedule():
+    assert draw(5, 200, 600) == draw(5, 200, 600) != draw(6, 200, 600)
+
+
+@pytest.mark.parametrize(
+    ("arrivals", "effects", "violations"),
+    [
+        ([FIRST, SECOND, FIRST], BOTH, set()),
+        ([FIRST], [FIRST], {"lost", "never applied"}),
+        ([SECOND, FIRST, SECOND], BOTH, {"out of order"}),
+        ([*BOTH, f"{uuid.UUID(int=3)} 7 payload"], BOTH, {"invented"}),
+        ([FIRST, SECOND + " changed"], BOTH, {"lost", "invented"}),
+        (BOTH, [*BOTH, SECOND], {"applied twice"}),
+        (BOTH, [SECOND, FIRST], {"applied out of order"}),
+    ],
+)
+def test_the_ledger_names_each_violation(postgres_url, tmp_path, arrivals, effects, violations):
+    query(postgres_url, (ROOT / "tools/chaos/schema.sql").read_text())
+    for version in 2, 1:
+        row = [uuid.UUID(int=version), version]
+        query(postgres_url, "INSERT INTO committed VALUES (%s, 7, %s, 'payload')", row)
+    for effect in effects:
+        query(postgres_url, "INSERT INTO effects (message) VALUES (%s)", [effect])
+    torn = SECOND[:-3]
+    path = tmp_path / "arrivals"
+    path.write_text(f"\n{torn}\n" + "".join(f"{arrival};\n" for arrival in arrivals))
+
+    report = audit(postgres_url, path, Counter(), [])
+
+    assert {name for name, count in report.violations().items() if count} == violations
+    assert report.clean == (not violations)
+    assert not audit(postgres_url, path, Counter(), ["a relay crashed"]).clean

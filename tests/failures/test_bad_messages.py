@@ -1,0 +1,142 @@
+"""A message that a destination refuses holds up its own key, and nothing else."""
+
+import pytest
+
+from tests.failures.outbox import keys, wait_for_arrival
+from tests.failures.relay import QUICK_RETRIES
+from tools.harness.ledger import compare
+from tools.harness.queues import Queue
+from tools.harness.rabbitmq import MAX_MESSAGE_BYTES
+from tools.harness.waiting import wait_for
+from tools.harness.webhook import Fault, accept
+
+pytestmark = pytest.mark.threaded
+
+
+def check_all_but(outbox, sink, missing):
+    return compare(
+        [each for each in outbox.committed if each[0] not in missing], sink.arrived()
+    ).check()
+
+
+def attempts_at(webhook, id):
+    return sum(request.id == id for request in webhook.requests)
+
+
+@pytest.mark.parametrize(("status", "attempts"), [(500, 3), (422, 1)])
+def test_a_hopeless_message_dies_alone_and_arrives_after_a_replay(
+    outbox, webhook, status, attempts
+):
+    ids = outbox.enqueue(300, keys(100))
+    bad, *behind = ids[42::100]
+    webhook.script = lambda request: status if request.id == bad else 204
+    outbox.relay(webhook.url, max_attempts=3, **QUICK_RETRIES)
+
+    outbox.wait_for_status(pending=0, retrying=0, blocked=2, dead=1)
+    check_all_but(outbox, webhook, {bad, *behind})
+    assert attempts_at(webhook, bad) == attempts
+
+    webhook.script = accept
+    outbox.run("dead", "replay", "--all")
+    assert outbox.check_drained(webhook).duplicates == 0
+
+
+def test_a_message_that_no_queue_wants_dies_alone_and_can_be_replayed(outbox, amqp_url, queue_kind):
+    with Queue(amqp_url, queue_kind, binding="Test") as queue:
+        bad = outbox.enqueue(1, ["key-42"], type="Unwanted")
+        behind = outbox.enqueue(200, keys(100))[42::100]
+        outbox.drain(queue.url, max_attempts=1)
+        outbox.wait_for_status(pending=0, retrying=0, blocked=2, dead=1)
+        check_all_but(outbox, queue, {*bad, *behind})
+
+        queue.bind("Unwanted")
+        outbox.run("dead", "replay", "--all")
+        outbox.drain(queue.url)
+        assert outbox.check_drained(queue).duplicates == 0
+
+
+def test_a_message_waits_until_a_queue_is_bound(outbox, amqp_url, queue_kind):
+    with Queue(amqp_url, queue_kind, binding=None) as queue:
+        outbox.enqueue(30, keys(10))
+        relay = outbox.relay(queue.url, max_attempts=1000, min_backoff="200ms", max_backoff="500ms")
+        outbox.wait_for_status(pending=0, retrying=10, blocked=20, dead=0)
+        assert relay.delivered() == 0
+        assert queue.arrived() == []
+
+        queue.bind()
+        assert outbox.check_drained(queue).duplicates == 0
+
+
+def test_unroutable_messages_can_be_dropped(outbox, amqp_url, queue_kind):
+    with Queue(amqp_url, queue_kind, binding="Test") as queue:
+        unwanted = outbox.enqueue(20, keys(10), type="Unwanted")
+        outbox.enqueue(20, keys(10))
+        drained = outbox.drain(queue.url, unroutable="drop")
+        outbox.wait_for_status(pending=0, retrying=0, blocked=0, dead=0)
+        check_all_but(outbox, queue, unwanted)
+        assert all(id in drained.process.log() for id in unwanted)
+
+
+@pytest.mark.parametrize("fault", ["too large", "missing exchange"])
+def test_a_message_that_closes_the_channel_is_charged_alone(
+    postgres_outbox, queue, amqp_url, fault
+):
+    outbox = postgres_outbox
+    good = {"type": queue.name}
+    bad = {
+        "too large": {**good, "payload": "x" * (MAX_MESSAGE_BYTES + 1)},
+        "missing exchange": {"type": f"{queue.name}-missing"},
+    }[fault]
+    outbox.enqueue(500, keys(500), **good)
+    culprit = outbox.enqueue(1, ["culprit"], **bad)
+    outbox.enqueue(2500, keys(1000), **good)
+
+    # With one attempt each, any other message that was charged would be dead too.
+    outbox.drain(f"{amqp_url}?exchange={{type}}", max_attempts=1, window=1000)
+    outbox.wait_for_status(pending=0, retrying=0, blocked=0, dead=1)
+    check_all_but(outbox, queue, culprit)
+
+
+def test_later_messages_of_a_key_wait_while_the_first_is_retried(outbox, webhook):
+    first, second, third = outbox.enqueue(3, ["key"])
+    webhook.script = lambda _: 500 if len(webhook.requests) <= 2 else 204
+    outbox.relay(webhook.url, **QUICK_RETRIES)
+
+    outbox.check_drained(webhook)
+    assert [request.id for request in webhook.requests] == [first, first, first, second, third]
+
+
+def test_a_key_keeps_its_order_when_a_full_queue_refuses_its_messages(outbox, amqp_url, queue_kind):
+    limit = {"x-max-length": 2, "x-overflow": "reject-publish"}
+    with Queue(amqp_url, queue_kind, arguments=limit) as queue:
+        ids = outbox.enqueue(20, ["key"])
+        relay = outbox.relay(queue.url, max_attempts=1000, **QUICK_RETRIES)
+        relay.process.wait_for_log(r"will be retried.*attempt\W+2")
+        wait_for_arrival(queue, ids)
+        outbox.check_drained(queue)
+
+
+@pytest.mark.parametrize("fault", Fault, ids=lambda fault: fault.name.lower())
+def test_a_message_that_never_gets_an_answer_ends_up_dead(outbox, webhook, fault):
+    bad = outbox.enqueue(100, keys(100))[7]
+    webhook.script = lambda request: fault if request.id == bad else 204
+    outbox.relay(webhook.url, max_attempts=2, webhook_timeout="1s", **QUICK_RETRIES)
+
+    outbox.wait_for_status(pending=0, retrying=0, blocked=0, dead=1)
+    wait_for_arrival(webhook, outbox.enqueue(5, keys(5)))
+    check_all_but(outbox, webhook, {bad})
+
+
+def test_a_key_can_go_on_past_a_dead_message(outbox, webhook):
+    first, bad, third = outbox.enqueue(3, ["key"])
+    webhook.script = lambda request: 500 if request.id == bad else 204
+    outbox.relay(webhook.url, on_dead="continue", max_attempts=2, **QUICK_RETRIES)
+    outbox.wait_for_status(pending=0, retrying=0, blocked=0, dead=1)
+    [fourth] = outbox.enqueue(1, ["key"])
+    wait_for(lambda: len(webhook.accepted) == 3, "the rest of the key")
+    assert [request.id for request in webhook.requests] == [first, bad, bad, third, fourth]
+
+    webhook.script = accept
+    outbox.run("dead", "replay", "--all")
+    outbox.committed[1] = (bad, None)  # Replayed after its key went on, it has no order.
+    outbox.check_drained(webhook)

@@ -1,0 +1,1 @@
+postrider_tests(postgres test_databases PkgConfig::libpq)

@@ -1,0 +1,148 @@
+#include <fmt/core.h>
+
+#include "postgres_test.hpp"
+#include "support/environment.hpp"
+
+namespace postrider::test {
+namespace {
+
+using detail::ParkedState;
+using detail::Role;
+
+/// Outlives the test's database, in which its roles own things.
+class RoleKeeper {
+ public:
+  RoleKeeper() = default;
+  RoleKeeper(const RoleKeeper&) = delete;
+  RoleKeeper& operator=(const RoleKeeper&) = delete;
+  ~RoleKeeper() {
+    for (const std::string& name : names_) {
+      EXPECT_EQ(server_.error_of("DROP ROLE \"" + name + '"'), "");
+    }
+  }
+
+  /// Its defaults are the ones that suit a relay least.
+  std::string create() {
+    const std::string& name = names_.emplace_back("Role-" + new_uuid());
+    server_.run(fmt::format(R"(CREATE ROLE "{0}" LOGIN PASSWORD 'secret';
+        ALTER ROLE "{0}" SET default_transaction_isolation = serializable;
+        ALTER ROLE "{0}" SET search_path = ''; ALTER ROLE "{0}" SET DateStyle = German;
+        ALTER ROLE "{0}" SET standard_conforming_strings = off)",
+                            name));
+    return name;
+  }
+
+ private:
+  Client server_{required_setting("POSTRIDER_TEST_POSTGRES")};
+  std::vector<std::string> names_;
+};
+
+/// The schema belongs to a role that is no superuser, and may not even create schemas.
+class Roles : public testing::Test {
+ protected:
+  Roles() {
+    Client(sandbox.url()).run("CREATE SCHEMA postrider AUTHORIZATION \"" + owner_name + '"');
+    owner.migrate();
+  }
+
+  [[nodiscard]] std::string url_of(const std::string& role) const {
+    return with_parameter(sandbox.url(), "password=secret&user=" + role);
+  }
+
+  std::string granted(Role role) {
+    const std::string name = keeper.create();
+    owner.store().schema().grant(role, name);
+    return url_of(name);
+  }
+
+  RoleKeeper keeper;
+  TestDatabase sandbox{Engine::postgres, false};
+  std::string owner_name = keeper.create();
+  Database owner = postgres::connect(url_of(owner_name));
+};
+
+const auto denied = HasSubstr("42501");
+
+TEST_F(Roles, AWriterEnqueuesAndDoesNothingElse) {
+  const std::string url = granted(Role::writer);
+  const Client writer(url);
+  writer.run(enqueue_sql);
+  EXPECT_EQ(
+      writer.run("INSERT INTO postrider.messages (type, payload) VALUES ('A', '') RETURNING *"),
+      "2");
+  const Database database = postgres::connect(url);
+  database.store().schema().check();
+  database.transact([](Transaction& tx) { tx.enqueue(Draft::bytes("A", "")); });
+
+  for (const char* sql :
+       {"INSERT INTO postrider.messages (seq, type, payload) OVERRIDING SYSTEM VALUE VALUES (9, "
+        "'A', '')",
+        "DELETE FROM postrider.messages", "UPDATE postrider.messages SET payload = ''",
+        "SELECT setval('postrider.messages_seq_seq', 1)", "SELECT postrider.close_through(9)",
+        "SELECT postrider.inbox_claim('a', 'b')", "SELECT postrider.discard('events', '{1}')"}) {
+    EXPECT_THAT(writer.error_of(sql), denied) << sql;
+  }
+  EXPECT_THAT([&] { (void)database.status(); }, ThrowsMessage<DatabaseError>(HasSubstr("--grant")));
+}
+
+TEST_F(Roles, AConsumerClaimsEnqueuesAndParks) {
+  const std::string url = granted(Role::consumer);
+  postgres::connect(url).transact([](Transaction& tx) {
+    EXPECT_TRUE(tx.inbox_claim("billing", "1"));
+    tx.enqueue(Draft::text("A", "{}"));
+    tx.session().park_dead("billing", {.id = "2"}, 1, "first");
+    tx.session().park_dead("billing", {.id = "2"}, 2, "second");
+  });
+  EXPECT_THAT(Client(url).error_of("DELETE FROM postrider.inbox"), denied);
+  EXPECT_EQ(Client(granted(Role::reader)).run("SELECT last_error FROM postrider.inbox_dead"),
+            "second");
+}
+
+TEST_F(Roles, ARelayAnOperatorAndAReaderDoTheirWork) {
+  const std::string relay_url = granted(Role::relay);
+  const Database database = postgres::connect(relay_url);
+  detail::RelayStore& relay = database.store().relay();
+  const Client writer(granted(Role::writer));
+  writer.run(enqueue_sql);
+  const detail::Lease lease = take_lane(database, Start::now).lease;
+  writer.run("BEGIN; SELECT postrider.enqueue('A', '', 'k') FROM generate_series(1, 3)");
+  EXPECT_TRUE(relay.open_writers().at(0).transaction);
+  writer.run("COMMIT");
+
+  const std::string error = "it's \\ \"odd\", {$1}";
+  EXPECT_THAT(relay.stand(lease.claim).relays, ElementsAre("only"));
+  EXPECT_TRUE(relay.renew(lease));
+  EXPECT_EQ(relay.read_log(lease, {{1}, ample})->rows.size(), 3U);
+  EXPECT_TRUE(relay.checkpoint(lease, {{4}, {{2, ParkedState::retrying}, {3}, {4}}, {}, 4}));
+  EXPECT_EQ(relay.read_parked(lease, {ample, 10})->rows.size(), 3U);
+  EXPECT_TRUE(relay.checkpoint(lease, {{4}, {{3, ParkedState::dead, 1, {}, error}}, {2}}));
+  EXPECT_TRUE(relay.is_idle("events"));
+  relay.release(lease);
+  relay.withdraw(lease.claim);
+  EXPECT_THAT(Client(relay_url).error_of(enqueue_sql), denied);
+
+  const std::string reader_url = granted(Role::reader);
+  const Database reader = postgres::connect(reader_url);
+  EXPECT_EQ(reader.status().at(0).last_error, error);
+  EXPECT_EQ(reader.store().admin().list_dead({}, 10).size(), 1U);
+  EXPECT_EQ(Client(reader_url).run("SELECT state FROM postrider.deliveries WHERE seq = 4"),
+            "blocked");
+  EXPECT_THROW(reader.store().admin().discard({}), DatabaseError);
+
+  const Database operators = postgres::connect(granted(Role::operate));
+  EXPECT_EQ(operators.store().admin().replay({.error = error}), 1);
+  const std::vector<detail::WantedDestination> changed{{{"events", "amqp", {}, 2}}};
+  operators.store().relay().record(changed, detail::RecordMode::new_and_changed);
+  EXPECT_EQ(reader.status().at(0).retrying, 1);
+}
+
+TEST_F(Roles, GrantingNeedsTheOwnerAndARealRole) {
+  EXPECT_THAT([&] { owner.store().schema().grant(Role::reader, "public"); },
+              ThrowsMessage<ConfigError>(HasSubstr("CREATE ROLE")));
+  const Database writer = postgres::connect(granted(Role::writer));
+  EXPECT_THAT([&] { writer.store().schema().grant(Role::relay, owner_name); },
+              ThrowsMessage<ConfigError>(HasSubstr("owner")));
+}
+
+}  // namespace
+}  // namespace postrider::test

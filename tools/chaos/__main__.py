@@ -1,0 +1,50 @@
+"""python3 -m tools.chaos: exits with 0 only if the ledger is clean."""
+
+import argparse
+import math
+import random
+import sys
+
+from tools.chaos.run import run
+
+MESSAGES_A_MINUTE = 90_000
+FAULTS_A_MINUTE = 20
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        prog="./run chaos",
+        description="Kills, freezes and restarts writers, relays, consumers and servers under load,"
+        " then compares what committed with what arrived and what was applied.",
+    )
+    add = parser.add_argument
+    add("--minutes", type=float, metavar="N", help="of load; default: as --messages needs, or 1")
+    add("--seed", type=int, metavar="S", help="decides the schedule of faults; default: random")
+    add("--messages", type=int, metavar="N", help=f"default: {MESSAGES_A_MINUTE:,} a minute")
+    add("--faults", type=int, metavar="N", help=f"default: {FAULTS_A_MINUTE} a minute")
+    given = parser.parse_args()
+    if any(
+        size is not None and not 0 < size < math.inf for size in (given.minutes, given.messages)
+    ):
+        parser.error("--minutes and --messages must be above 0")
+    if (given.faults or 0) < 0:
+        parser.error("--faults must be 0 or more")
+
+    minutes = given.minutes or (given.messages or MESSAGES_A_MINUTE) / MESSAGES_A_MINUTE
+    messages = given.messages or math.ceil(minutes * MESSAGES_A_MINUTE)
+    faults = math.ceil(minutes * FAULTS_A_MINUTE) if given.faults is None else given.faults
+    seed = random.randrange(1_000_000) if given.seed is None else given.seed
+    print(
+        f"--seed {seed} --minutes {minutes:g} --messages {messages} --faults {faults}", flush=True
+    )
+
+    report = run(seed, minutes * 60, messages, faults)
+    print(f"\n{report}\n\n{'The ledger is clean.' if report.clean else 'FAILED'}")
+    return 0 if report.clean else 1
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,138 @@
+"""The system under test: two servers, and the writers, relays and consumers around them."""
+
+import contextlib
+import itertools
+import json
+import shutil
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import pika
+
+from tools.chaos import writer
+from tools.chaos.members import Broker, Database, Member, Worker
+from tools.chaos.schedule import LEASE_SECONDS, MEMBERS
+from tools.harness.janitor import janitor
+from tools.harness.postgres import Postgres
+from tools.harness.processes import ROOT, Argument, Process, program
+from tools.harness.rabbitmq import RabbitMQ
+from tools.harness.sql import query
+from tools.harness.waiting import wait_for
+
+LANES = 6
+_QUEUE_NAMES = [str(number) for number in range(writer.QUEUES)]
+
+
+class Cluster:
+    """Runs until `stack` closes. The writers commit `rate` messages a second from `started` on."""
+
+    def __init__(self, stack: contextlib.ExitStack, seed: int, rate: float) -> None:
+        self._stack = stack
+        self._postrider = program("postrider")
+        consumer_program = program("chaos_consumer")
+        postgres = stack.enter_context(Postgres(fsync=True))
+        broker = stack.enter_context(RabbitMQ())
+        self.url = postgres.url
+        self._create_tables()
+        self._broker_url = broker.url
+
+        folder = janitor.folder("chaos")
+        self.arrivals = folder / "arrivals"
+        self.arrivals.touch()
+        config = folder / "postrider.toml"
+        config.write_text(f"""\
+[sources.chaos]
+url = "{self.url}"
+[destinations.broker]
+url = "{broker.url}?routing_key={{header.queue}}"
+lanes = {LANES}
+lease = "{LEASE_SECONDS}s"
+""")
+        # A single active consumer sees the order in which messages reached its queue. The short
+        # heartbeat lets the broker replace a frozen one, which then wakes up with stale messages.
+        settings = "queue_type=quorum&single_active=true&heartbeat=2"
+        queues = [f"{broker.url}?queue={name}&bind={name}&{settings}" for name in _QUEUE_NAMES]
+        consume: Sequence[Argument] = (consumer_program, self.url, self.arrivals, *queues)
+        self._workers = {
+            "consumer": self._hire("consumer", lambda: consume),
+            "relay": self._hire("relay", lambda: (self._postrider, "relay", "--config", config)),
+        }
+        self._workers["consumer"][0].process.wait_for(self._subscribed, "the queues to be bound")
+
+        self.started = time.monotonic()
+        seeds = itertools.count(seed * 1_000_000)
+        write = (sys.executable, "-m", writer.__name__, self.url)
+        self._workers["writer"] = self._hire(
+            "writer", lambda: (*write, next(seeds), str(rate), str(self.started))
+        )
+        self.members: dict[str, Sequence[Member]] = {
+            **self._workers,
+            "postgres": [Database(postgres)],
+            "rabbitmq": [Broker(broker)],
+        }
+
+    def _create_tables(self) -> None:
+        Process(self._postrider, "migrate", "--db", self.url).check()
+        query(self.url, Path(__file__).with_name("schema.sql").read_text())
+        query(self.url, f"INSERT INTO accounts SELECT generate_series(0, {writer.KEYS - 1})")
+
+    def _hire(self, role: str, command: Callable[[], Sequence[Argument]]) -> list[Worker]:
+        def launch() -> Process:
+            return self._stack.enter_context(Process(*command(), cwd=ROOT))
+
+        return [Worker(f"{role}-{number}", launch) for number in range(MEMBERS[role])]
+
+    def _count(self, statement: str) -> int:
+        return int(query(self.url, statement)[0][0])
+
+    def committed(self) -> int:
+        return self._count(writer.COMMITTED)
+
+    def applied(self) -> int:
+        return self._count("SELECT count(*) FROM effects")
+
+    def undelivered(self) -> int:
+        """By the product's own account, which only tells when to stop waiting."""
+        status = Process(self._postrider, "status", "--db", self.url, "--json").check()
+        states = ("pending", "retrying", "blocked", "dead")
+        return sum(row[state] for row in json.loads(status)["destinations"] for state in states)
+
+    def queued(self) -> int:
+        return sum(queue.message_count for queue in self._queues())
+
+    def _subscribed(self) -> bool:
+        with contextlib.suppress(pika.exceptions.ChannelClosedByBroker):  # Not declared yet.
+            return all(queue.consumer_count for queue in self._queues())
+        return False
+
+    def _queues(self) -> list[Any]:
+        with pika.BlockingConnection(pika.URLParameters(self._broker_url)) as connection:
+            channel = connection.channel()
+            return [channel.queue_declare(name, passive=True).method for name in _QUEUE_NAMES]
+
+    def stop_writers(self) -> None:
+        for worker in self._workers["writer"]:
+            worker.process.kill()
+        # A commit may still be under way in the server.
+        sessions = f"SELECT count(*) FROM pg_stat_activity WHERE application_name = '{writer.NAME}'"
+        wait_for(lambda: self._count(sessions) == 0, "the writers' sessions to end")
+
+    def stop(self) -> list[str]:
+        """Ends the workers, and describes each one that crashed at any time."""
+        for worker in self._workers["relay"]:
+            worker.process.stop()
+        for worker in self._workers["consumer"]:
+            worker.process.kill()
+        return [crash for worker in self._all_workers() for crash in worker.crashes()]
+
+    def save_logs(self, folder: Path) -> None:
+        shutil.copy(self.arrivals, folder)
+        for worker in self._all_workers():
+            logs = (f"--- process {life.pid}\n{life.log()}" for life in worker.lives)
+            (folder / f"{worker.name}.log").write_text("".join(logs))
+
+    def _all_workers(self) -> Iterator[Worker]:
+        return itertools.chain(*self._workers.values())

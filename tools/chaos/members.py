@@ -1,0 +1,66 @@
+"""What faults strike: the processes and the servers. Each is well again when `suffer` returns."""
+
+import signal
+import time
+from collections.abc import Callable
+from typing import Protocol
+
+from tools.chaos.schedule import Fault
+from tools.harness.postgres import Postgres
+from tools.harness.processes import Process
+from tools.harness.rabbitmq import RabbitMQ
+
+
+class Member(Protocol):
+    def suffer(self, fault: Fault) -> None: ...
+
+
+class Worker:
+    """A process that is replaced when killed. It has no reason to end in any other way."""
+
+    def __init__(self, name: str, launch: Callable[[], Process]) -> None:
+        self.name = name
+        self.lives = [launch()]
+        self._launch = launch
+
+    @property
+    def process(self) -> Process:
+        return self.lives[-1]
+
+    def suffer(self, fault: Fault) -> None:
+        if fault.action == "SIGSTOP":
+            self.process.send_signal(signal.SIGSTOP)
+            time.sleep(fault.lasts_seconds)
+            self.process.send_signal(signal.SIGCONT)
+        else:
+            self.process.kill()
+            time.sleep(fault.lasts_seconds)
+            self.lives.append(self._launch())
+
+    def crashes(self) -> list[str]:
+        """Once it has been stopped: how each life ended that neither we nor a clean exit ended."""
+        return [
+            f"{self.name} ended with {life.wait()}:\n{life.last_words()}"
+            for life in self.lives
+            if life.wait() not in (0, -signal.SIGKILL)
+        ]
+
+
+class Database:
+    def __init__(self, server: Postgres) -> None:
+        self._server = server
+
+    def suffer(self, fault: Fault) -> None:
+        self._server.stop("fast" if fault.action == "fast stop" else "immediate")
+        time.sleep(fault.lasts_seconds)
+        self._server.start()
+
+
+class Broker:
+    def __init__(self, server: RabbitMQ) -> None:
+        self._server = server
+
+    def suffer(self, fault: Fault) -> None:
+        self._server.process.stop(signal.SIGKILL if fault.action == "kill -9" else signal.SIGTERM)
+        time.sleep(fault.lasts_seconds)
+        self._server.start()
