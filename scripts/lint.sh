@@ -24,8 +24,10 @@ run_lint() {
     failed+=(shellcheck)
   find "${source_folders[@]}" -name '*.[ch]pp' -print0 |
     xargs -0 clang-format-19 --dry-run --Werror || failed+=(clang-format)
-  find "${source_folders[@]}" -name '*.cpp' -print0 |
-    xargs -0 -n 1 -P "$(nproc)" scripts/tidy-file "$POSTRIDER_BUILD_DIR" || failed+=(clang-tidy)
+  # The files that the compiler is given: for most targets, one that includes all of its sources.
+  grep -oP '^ *"file": "\K[^"]+' "$POSTRIDER_BUILD_DIR/compile_commands.json" |
+    xargs -d '\n' -n 1 -P "$(nproc)" scripts/tidy-file "$POSTRIDER_BUILD_DIR" ||
+    failed+=(clang-tidy)
 
   if ((${#failed[@]})); then
     printf 'Failed: %s\n' "${failed[@]}" >&2
