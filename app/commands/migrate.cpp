@@ -34,7 +34,7 @@ void say(const Source& source, std::string_view news) {
   fmt::print("{}\n", printable(fmt::format("{}: {}", source.name, news)));
 }
 
-void check(const Source& source) {
+void check_schema(const Source& source) {
   detail::Schema& schema = source.database.store().schema();
   schema.check();
   say(source, fmt::format("schema version {} needs no migration", schema.installed_version()));
@@ -66,7 +66,7 @@ Exit run_migrate(const Arguments& arguments) {
     fmt::print("{}", source.database.store().schema().script(from ? from->count() : 0));
     return Exit::done;
   }
-  if (arguments.has("--check")) return for_each_source(open_sources(arguments), check);
+  if (arguments.has("--check")) return for_each_source(open_sources(arguments), check_schema);
   const std::vector<Grant> grants = read_grants(arguments);
   return for_each_source(open_sources(arguments),
                          [&](const Source& source) { migrate(source, grants); });
