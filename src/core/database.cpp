@@ -30,7 +30,6 @@ void Database::run(const std::function<void(Transaction&)>& unit,
     }
   };
 
-  const detail::Backoff backoff{.first = Duration(20), .most = options.max_backoff};
   for (int attempt = 1;; ++attempt) {
     try {
       attempt_once();
@@ -39,7 +38,7 @@ void Database::run(const std::function<void(Transaction&)>& unit,
     } catch (const TransientError&) {
       if (attempt >= options.max_attempts) throw;
     }
-    std::this_thread::sleep_for(backoff.after(attempt));
+    std::this_thread::sleep_for(detail::Backoff{Duration(20), options.max_backoff}.after(attempt));
   }
 }
 

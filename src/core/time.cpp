@@ -31,7 +31,8 @@ std::optional<Time> parse_time(std::string_view text) {
   if (rest == nullptr || spelled.find('-') != 4) return std::nullopt;
   microseconds fraction{};
   if (*rest == '.') {
-    for (int scale = 100'000; *++rest >= '0' && *rest <= '9'; scale /= 10) {
+    ++rest;
+    for (int scale = 100'000; *rest >= '0' && *rest <= '9'; scale /= 10, ++rest) {
       fraction += microseconds((*rest - '0') * scale);
     }
   }

@@ -75,8 +75,7 @@ TEST_F(Roles, AWriterEnqueuesAndDoesNothingElse) {
   database.transact([](Transaction& tx) { tx.enqueue(Draft::bytes("A", "")); });
 
   for (const char* sql :
-       {"INSERT INTO postrider.messages (seq, type, payload) OVERRIDING SYSTEM VALUE VALUES (9, "
-        "'A', '')",
+       {"INSERT INTO postrider.messages (seq) OVERRIDING SYSTEM VALUE VALUES (9)",
         "DELETE FROM postrider.messages", "UPDATE postrider.messages SET payload = ''",
         "SELECT setval('postrider.messages_seq_seq', 1)", "SELECT postrider.close_through(9)",
         "SELECT postrider.inbox_claim('a', 'b')", "SELECT postrider.discard('events', '{1}')"}) {

@@ -24,7 +24,7 @@ class FaultyLink final : public detail::RelayStore {
 
  private:
   template <class Call>
-  auto pass(Call call) {
+  auto pass(const Call& call) {
     if (time_.one_in(odds_.freeze)) freeze_();
     if (time_.one_in(odds_.error)) {
       if (time_.one_in(2)) land_late(call, time_.one_in(2) ? 0ms : time_.up_to(3s));
@@ -36,7 +36,7 @@ class FaultyLink final : public detail::RelayStore {
   }
 
   template <class Call>
-  void land_late(Call call, Duration delay) {
+  void land_late(const Call& call, Duration delay) {
     time_.after(delay, [call, &store = store_] {
       try {
         call(store);

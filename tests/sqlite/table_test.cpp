@@ -149,10 +149,9 @@ TEST_F(SqliteTable, RefusesANumberThatDoesNotCountUp) {
   insert("(seq, type, payload) VALUES (5, 'A', 'kept')");
   for (const std::string verb : {"INSERT", "INSERT OR REPLACE"}) {
     for (const std::string seq : {"-1", "0", "4", "5", "9223372036854775807"}) {
-      EXPECT_THROW(raw.run(verb + " INTO postrider_messages (seq, type, payload) VALUES (" + seq +
-                           ", 'A', '')"),
-                   std::runtime_error)
-          << verb << ' ' << seq;
+      const std::string rest =
+          " INTO postrider_messages (seq, type, payload) VALUES (" + seq + ", 'A', '')";
+      EXPECT_THROW(raw.run(verb + rest), std::runtime_error) << verb << ' ' << seq;
     }
   }
   EXPECT_THROW(raw.run("UPDATE postrider_messages SET rowid = 1"), std::runtime_error);

@@ -13,8 +13,8 @@
 #include "support/eventually.hpp"
 
 /// Names a suite, and runs it on each engine.
-#define STORE_SUITE(Name, Fixture) \
-  using Name = Fixture;            \
+#define STORE_SUITE(Name, Fixture)                               \
+  using Name = Fixture; /* NOLINT(bugprone-macro-parentheses) */ \
   INSTANTIATE_TEST_SUITE_P(Stores, Name, testing::ValuesIn(all_engines), engine_name)
 
 namespace postrider::test {

@@ -8,7 +8,7 @@
 namespace postrider::test {
 namespace {
 
-constexpr TransactOptions hasty{.max_attempts = 3, .max_backoff = 1ms};
+const TransactOptions hasty{.max_attempts = 3, .max_backoff = 1ms};
 
 class TransactTest : public StoreTest {
  protected:
