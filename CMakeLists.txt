@@ -22,7 +22,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED)
 
-foreach(component core http relay consumer stores/postgres stores/sqlite transports/rabbitmq
+foreach(component core http admin relay consumer stores/postgres stores/sqlite transports/rabbitmq
                   transports/webhook transports/stdout transports/in_process connect
                   telemetry/prometheus telemetry/otlp)
   add_subdirectory(src/${component})

@@ -14,8 +14,9 @@ Flags concatenate(std::initializer_list<Flags> lists) {
   return all;
 }
 
-void Arguments::add(const std::string& name, std::vector<std::string> words) {
-  inputs_.insert_or_assign(name, Input(name, std::move(words)));
+void Arguments::add(const std::string& name, std::vector<std::string> words,
+                    const std::string& place) {
+  inputs_.insert_or_assign(name, Input(place.empty() ? name : place, std::move(words)));
 }
 
 const Input* Arguments::find(std::string_view name) const {
@@ -24,7 +25,7 @@ const Input* Arguments::find(std::string_view name) const {
 }
 
 void Arguments::forbid_together(std::string_view name, std::string_view other) const {
-  if (has(name) && has(other)) find(name)->refuse("cannot be used with " + std::string(other));
+  if (has(name) && has(other)) find(name)->refuse("cannot be used with " + find(other)->place());
 }
 
 void Arguments::require_with(std::string_view name, std::string_view other) const {

@@ -34,7 +34,8 @@ Flags concatenate(std::initializer_list<Flags> lists);
 /// The flags that were given.
 class Arguments {
  public:
-  void add(const std::string& name, std::vector<std::string> words);
+  /// Errors call it `place`, or by its name if that is empty.
+  void add(const std::string& name, std::vector<std::string> words, const std::string& place = {});
 
   /// Null if the flag was not given.
   [[nodiscard]] const Input* find(std::string_view name) const;

@@ -97,7 +97,7 @@ void collect(const CLI::App& parser, const Flags& flags, Arguments& arguments) {
     if (!is_positional(flag) && std::ranges::any_of(words, is_flag)) {
       throw ConfigError(flag.name + " needs a value, and is followed by another flag");
     }
-    arguments.add(flag.name, words);
+    arguments.add(flag.name, flag.value.empty() ? std::vector<std::string>{"true"} : words);
   }
 }
 

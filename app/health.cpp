@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/fate.hpp"
-#include "output/record.hpp"
+#include "output/json.hpp"
 
 namespace postrider::app {
 namespace {
@@ -20,16 +20,15 @@ std::string summary_of(const std::vector<LaneHealth>& lanes) {
   return any(State::destination_down) || any(State::database_down) ? "degraded" : "ok";
 }
 
-std::vector<Record> describe(const std::vector<LaneHealth>& lanes) {
-  std::vector<Record> records;
-  records.reserve(lanes.size());
+Json describe_lanes(const std::vector<LaneHealth>& lanes) {
+  Json records = Json::array();
   for (const LaneHealth& lane : lanes) {
     records.push_back(
         {{"source", lane.source},
          {"destination", lane.destination},
-         {"lane", std::int64_t{lane.lane}},
+         {"lane", lane.lane},
          {"state", std::string(detail::entry_for(detail::lane_state_names, lane.state))},
-         {"reason", lane.reason.empty() ? Field::Value() : lane.reason},
+         {"reason", lane.reason.empty() ? Json() : Json(lane.reason)},
          {"delivered", lane.delivered}});
   }
   return records;
@@ -57,7 +56,7 @@ http::Response answer_probe(const http::Request& request, const Relay* relay,
   const unsigned status = summary == "ok" || summary == "degraded" ? 200 : 503;
   if (request.path == "/readyz") return {.status = status, .body = summary + "\n"};
   return {.status = status,
-          .body = to_json({{"status", summary}, {"lanes", describe(lanes)}}) + "\n",
+          .body = to_line({{"status", summary}, {"lanes", describe_lanes(lanes)}}) + "\n",
           .content_type = "application/json"};
 }
 

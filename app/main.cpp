@@ -2,8 +2,8 @@
 #include <ios>
 
 #include "commands/commands.hpp"
+#include "output/json.hpp"
 #include "output/logging.hpp"
-#include "output/record.hpp"
 
 namespace postrider::app {
 namespace {
@@ -17,7 +17,8 @@ Command program() {
                    "postrider relay --db sqlite:shop.db --to stdout: --until-idle",
                    "postrider status --db sqlite:shop.db"},
       .subcommands = {migrate_command(), relay_command(), enqueue_command(), status_command(),
-                      dead_command(), config_command()}};
+                      messages_command(), dead_command(), destination_command(), prune_command(),
+                      audit_command(), doctor_command(), dashboard_command(), config_command()}};
 }
 
 Exit run(int count, const char* const* words) {

@@ -20,3 +20,26 @@ function(postrider_embed_sql target header namespace)
   target_sources(${target} PRIVATE ${folder}/embedded_sql.cpp)
   target_include_directories(${target} PRIVATE ${folder})
 endfunction()
+
+# Compiles the text files of FOLDER into TARGET, as the array NAMESPACE::files in the header HEADER.
+function(postrider_embed_folder target folder header namespace)
+  file(GLOB files CONFIGURE_DEPENDS ${folder}/*)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(entries "")
+  foreach(path IN LISTS files)
+    get_filename_component(name ${path} NAME)
+    file(READ ${path} text)
+    string(APPEND entries "{\"/${name}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+
+  set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+  file(CONFIGURE OUTPUT ${generated}/${header} @ONLY CONTENT "#pragma once
+#include <string_view>
+namespace @namespace@ {
+struct File { std::string_view path; std::string_view text; };
+inline constexpr File files[] = {
+@entries@};
+}
+")
+  target_include_directories(${target} PRIVATE ${generated})
+endfunction()

@@ -11,15 +11,25 @@ install_python_tools() {
   cp scripts/python-tools.txt $venv/python-tools.txt
 }
 
+install_node_tools() {
+  command -v npm >/dev/null || require_packages nodejs npm
+  cmp --silent scripts/node-tools.txt build/node/node-tools.txt && return
+  mkdir -p build/node
+  xargs npm install --prefix build/node --silent --no-audit --no-fund <scripts/node-tools.txt
+  cp scripts/node-tools.txt build/node/node-tools.txt
+}
+
 run_lint() {
   require_packages "${lint_packages[@]}"
   install_python_tools
+  install_node_tools
   configure -DPOSTRIDER_BUILD_TESTS=ON
 
   local failed=()
   $venv/bin/ruff check --quiet || failed+=("ruff check")
   $venv/bin/ruff format --quiet --diff || failed+=("ruff format")
   $venv/bin/mypy --no-error-summary || failed+=(mypy)
+  build/node/node_modules/.bin/eslint app/dashboard/web eslint.config.mjs || failed+=(eslint)
   shellcheck --external-sources --check-sourced run .ci/run scripts/{install-packages,tidy-file} ||
     failed+=(shellcheck)
   find "${source_folders[@]}" -name '*.[ch]pp' -print0 |

@@ -11,6 +11,7 @@ test_packages=(
   "${build_packages[@]}" "${server_packages[@]}" pgbouncer openssl prometheus
   libgmock-dev libgtest-dev ca-certificates python3-venv
   python3-pika python3-psycopg python3-pytest python3-pytest-timeout python3-pytest-xdist
+  chromium chromium-driver fonts-liberation python3-selenium python3-jsonschema
 )
 lint_packages=(
   "${build_packages[@]}" libgmock-dev libgtest-dev

@@ -9,6 +9,13 @@ Command relay_command();
 Command enqueue_command();
 Command status_command();
 Command dead_command();
+Command messages_command();
+Command tail_command();
+Command destination_command();
+Command audit_command();
+Command prune_command();
+Command doctor_command();
+Command dashboard_command();
 Command config_command();
 
 }  // namespace postrider::app

@@ -3,14 +3,14 @@
 #include "commands/commands.hpp"
 #include "config/sources.hpp"
 #include "core/destination_record.hpp"
-#include "output/record.hpp"
+#include "output/json.hpp"
 #include "output/table.hpp"
 
 namespace postrider::app {
 namespace {
 
-Exit check(const Arguments& arguments) {
-  std::vector<Record> records;
+Exit check_config(const Arguments& arguments) {
+  Json records = Json::array();
   Table table{{"SOURCE", "DESTINATION", "SCHEME", "LANES", "TYPES"}};
   for (const Source& source : open_delivering_sources(load_delivery_config(arguments), arguments)) {
     for (const Destination& destination : source.destinations) {
@@ -18,7 +18,7 @@ Exit check(const Arguments& arguments) {
       records.push_back({{"name", name},
                          {"source", source.name},
                          {"scheme", scheme},
-                         {"lanes", std::int64_t{lanes}},
+                         {"lanes", lanes},
                          {"types", types}});
       table.push_back({source.name, name, scheme, std::to_string(lanes),
                        types.empty() ? "*" : fmt::to_string(fmt::join(types, ", "))});
@@ -47,7 +47,7 @@ Command config_command() {
                        .summary = "Check a relay's settings, without connecting to anything",
                        .examples = examples,
                        .flags = concatenate({{json_flag()}, database_flags(), delivery_flags()}),
-                       .run = check}}};
+                       .run = check_config}}};
 }
 
 }  // namespace postrider::app

@@ -1,145 +1,123 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
-#include <postrider/errors.hpp>
-
 #include "commands/commands.hpp"
-#include "config/config.hpp"
-#include "core/store.hpp"
-#include "dead_selection.hpp"
-#include "each_source.hpp"
-#include "output/record.hpp"
+#include "commands/operating.hpp"
+#include "output/message_text.hpp"
 #include "output/table.hpp"
 #include "words.hpp"
 
 namespace postrider::app {
 namespace {
 
-constexpr int default_limit = 100;
-
-struct Letter : detail::DeadLetter {
-  std::string source;
-};
-
-void print_as_json(const std::vector<Letter>& letters, std::int64_t total) {
-  std::vector<Record> records;
-  records.reserve(letters.size());
-  for (const Letter& letter : letters) {
-    records.push_back({{"id", letter.id},
-                       {"source", letter.source},
-                       {"destination", letter.destination},
-                       {"type", letter.type},
-                       {"key", or_null(letter.key)},
-                       {"attempts", std::int64_t{letter.attempts}},
-                       {"died_at", format_time(letter.died_at)},
-                       {"error", letter.error}});
-  }
-  print_json({{"dead", records}, {"total", total}});
-}
-
-void print_as_table(const std::vector<Letter>& letters, std::int64_t total) {
-  Table table{{"ID", "SOURCE", "DESTINATION", "TYPE", "KEY", "ATTEMPTS", "DIED", "ERROR"}};
-  for (const Letter& letter : letters) {
-    const std::string died = format_time(letter.died_at);
-    table.push_back({letter.id, letter.source, letter.destination, letter.type,
-                     letter.key.value_or("-"), std::to_string(letter.attempts),
-                     died.substr(0, died.find('.')) + "Z", letter.error});
-  }
-  if (!letters.empty()) print_table(std::move(table));
+void print_rest(std::int64_t shown, std::int64_t total) {
   if (total == 0) fmt::print("no dead letters\n");
-  if (total > std::ssize(letters)) {
-    fmt::print("{} of {}; raise --limit to see more\n", letters.size(),
-               counted(total, "dead letter"));
+  if (total > shown) {
+    fmt::print("{} of {}; raise --limit to see more\n", shown, counted(total, "dead letter"));
   }
 }
 
-Exit list(const Arguments& arguments) {
-  const Input* const given = arguments.find("--limit");
-  const auto limit = static_cast<std::size_t>(given ? given->count() : default_limit);
-  const DeadSelection selection = select_dead(arguments);
-  std::vector<Letter> letters;
-  std::int64_t total = 0;
-  for (const Source& source : selection.sources) {
-    detail::AdminStore& admin = source.database.store().admin();
-    for (const auto& letter : admin.list_dead(selection.filter, limit - letters.size())) {
-      letters.push_back({letter, source.name});
-    }
-    total += admin.count_dead(selection.filter);
+Exit run_dead_list(const Arguments& arguments) {
+  if (arguments.has("--group")) {
+    return perform(group_dead, arguments, [](const Json& result) {
+      print_rows(result["groups"], {"count", "source", "owner", "type", "last_at", "error"});
+      std::int64_t shown = 0;
+      for (const Json& group : result["groups"]) shown += group["count"].get<std::int64_t>();
+      print_rest(shown, result["total"]);
+    });
   }
-  (arguments.has("--json") ? print_as_json : print_as_table)(letters, total);
-  return Exit::done;
-}
-
-using Action = std::int64_t (detail::AdminStore::*)(const detail::DeadFilter&);
-
-Exit act(const Arguments& arguments, std::string_view verb, Action action) {
-  const auto is_given = [&](const Flag& flag) { return arguments.has(flag.name); };
-  if (!arguments.has("--all") && std::ranges::none_of(dead_filter_flags(), is_given)) {
-    throw ConfigError(fmt::format("say what to {}: give ids, a filter or --all", verb));
-  }
-  const bool dry_run = arguments.has("--dry-run");
-  if (dry_run) action = &detail::AdminStore::count_dead;
-
-  const DeadSelection selection = select_dead(arguments);
-  std::int64_t count = 0;
-  const Exit status = for_each_source(selection.sources, [&](const Source& source) {
-    count += (source.database.store().admin().*action)(selection.filter);
+  return perform(list_dead, arguments, [](const Json& result) {
+    print_rows(result["dead"],
+               {"id", "source", "owner", "type", "key", "attempts", "died_at", "error"});
+    print_rest(std::ssize(result["dead"]), result["total"]);
   });
-  if (arguments.has("--json")) {
-    print_json({{"action", std::string(verb)}, {"count", count}, {"dry_run", dry_run}});
-  } else if (dry_run) {
-    fmt::print("would {} {}\n", verb, counted(count, "dead letter"));
-  } else {
-    fmt::print("{}ed {}\n", verb, counted(count, "dead letter"));
-  }
-  return status;
 }
 
-Exit replay(const Arguments& arguments) {
-  return act(arguments, "replay", &detail::AdminStore::replay);
+Exit run_dead_show(const Arguments& arguments) {
+  arguments.forbid_together("--raw", "--json");
+  return perform(show_dead, arguments, [&](const Json& result) {
+    const Json& letters = result["dead"];
+    if (arguments.has("--raw")) {
+      if (letters.size() != 1) throw ConfigError("choose one, with --destination or --consumer");
+      return print_payload(letters[0]);
+    }
+    for (const Json& letter : letters) {
+      if (&letter != &letters.front()) fmt::print("\n");
+      print_message(letter);
+    }
+  });
 }
 
-Exit discard(const Arguments& arguments) {
-  return act(arguments, "discard", &detail::AdminStore::discard);
+Exit run_dead_edit(const Arguments& arguments) {
+  return perform(edit_dead, arguments,
+                 [](const Json& result) { print_change(result, "edited", "dead letter"); });
+}
+
+Exit run_dead_replay(const Arguments& arguments) {
+  return perform(replay_dead, arguments,
+                 [](const Json& result) { print_change(result, "replayed", "dead letter"); });
+}
+
+Exit run_dead_discard(const Arguments& arguments) {
+  return perform(discard_dead, arguments,
+                 [](const Json& result) { print_change(result, "discarded", "dead letter"); });
+}
+
+Flags edit_flags() {
+  const std::string group = "Changes";
+  return {
+      {"--payload", "TEXT", "The new payload", false, group},
+      {"--payload-file", "FILE", "A file with the new payload; - is standard input", false, group},
+      {"--binary", "", "The new payload is bytes, not UTF-8 text", false, group},
+      {"--set-type", "TYPE", "The new type", false, group},
+      {"--schema-version", "N", "The new version of the type", false, group},
+      {"--content-type", "TYPE", "The new content type", false, group},
+      {"--header", "NAME=VALUE", "Sets a header; repeat it for more", true, group},
+      {"--remove-header", "NAME", "Removes a header; repeat it for more", true, group}};
 }
 
 }  // namespace
 
 Command dead_command() {
-  const Flags shared = concatenate({{json_flag()}, dead_filter_flags(), database_flags()});
-  const Flags list_flags = concatenate(
-      {{{"--limit", "N", fmt::format("Show at most this many (default: {})", default_limit)}},
-       shared});
-  const Flags action_flags = concatenate({{{"--all", "", "All dead letters that the filters leave"},
-                                           {"--dry-run", "", "Count them, and change nothing"}},
-                                          shared});
-  Command dead{
-      .name = "dead",
-      .summary = "List, replay or discard the messages that the relay gave up on",
-      .subcommands = {
-          {.name = "list",
-           .summary = "Show dead letters, in the order of their enqueueing",
-           .examples = {"postrider dead list --db sqlite:shop.db",
-                        "postrider dead list --config postrider.toml --type 'Order*' --since 2h"},
-           .flags = list_flags,
-           .run = list},
-          {.name = "replay",
-           .summary = "Send dead letters again, under the same ids and with all their attempts",
-           .examples =
-               {"postrider dead replay --db sqlite:shop.db --all",
-                "postrider dead replay --config postrider.toml --error 'HTTP 422' --dry-run"},
-           .flags = action_flags,
-           .run = replay},
-          {.name = "discard",
-           .summary = "Delete dead letters for good, and let their keys go on",
-           .examples = {"postrider dead discard --db sqlite:shop.db --key order-7 --dry-run",
-                        "postrider dead discard --db sqlite:shop.db "
-                        "0198c1a0-5b1e-7c3a-9d42-6f0e8a1b2c3d"},
-           .flags = action_flags,
-           .run = discard}}};
-  for (const Command& command : dead.subcommands) dead.examples.push_back(command.examples.front());
-  return dead;
+  const Flags filters = concatenate(
+      {filter_flags("died"), {{"--consumer", "NAME", "Those of this consumer", false, "Filters"}}});
+  const Flags choice =
+      concatenate({{{"--all", "", "All dead letters that the filters leave"}}, filters});
+  const std::string id = "0198c1a0-5b1e-7c3a-9d42-6f0e8a1b2c3d";
+  return group_of(
+      "dead", "Inspect and mend the messages that a relay or a consumer gave up on",
+      {{.name = "list",
+        .summary = "Show dead letters, in the order of their enqueueing",
+        .examples = {"postrider dead list --db sqlite:shop.db --group",
+                     "postrider dead list --config postrider.toml --type 'Order*' --since 2h"},
+        .flags = reading_flags(concatenate(
+            {{{"--group", "", "Count them by type and error"}, limit_flag()}, filters})),
+        .run = run_dead_list},
+       {.name = "show",
+        .summary = "Show a dead letter, with its whole error and its payload",
+        .examples = {"postrider dead show --db sqlite:shop.db " + id,
+                     "postrider dead show --db sqlite:shop.db --raw " + id + " > payload.json"},
+        .flags = reading_flags(
+            concatenate({{{"--raw", "", "Print the payload's bytes, and nothing else"}}, filters})),
+        .run = run_dead_show},
+       {.name = "edit",
+        .summary = "Change dead letters before a replay; their ids stay the same",
+        .examples =
+            {"postrider dead edit --db sqlite:shop.db --payload-file payload.json " + id,
+             "postrider dead edit --db sqlite:shop.db --type OrderPlcaed --set-type OrderPlaced"},
+        .flags = changing_flags(concatenate({edit_flags(), choice})),
+        .run = run_dead_edit},
+       {.name = "replay",
+        .summary = "Send dead letters again, under the same ids and with all their attempts",
+        .examples = {"postrider dead replay --db sqlite:shop.db --all",
+                     "postrider dead replay --config postrider.toml --error 'HTTP 422' --dry-run"},
+        .flags = changing_flags(choice),
+        .run = run_dead_replay},
+       {.name = "discard",
+        .summary = "Give dead letters up for good, and let their keys go on",
+        .examples = {"postrider dead discard --db sqlite:shop.db --key order-7 --dry-run",
+                     "postrider dead discard --db sqlite:shop.db " + id},
+        .flags = changing_flags(choice),
+        .run = run_dead_discard}});
 }
 
 }  // namespace postrider::app

@@ -48,6 +48,7 @@ void migrate(const Source& source, const std::vector<Grant>& grants) {
     schema.grant(role, grantee);
     say(source, fmt::format("granted {} to {}", kind, grantee));
   }
+  source.database.set_retention(source.retention);
   if (source.destinations.empty()) return;
   record_destinations(source);
   for (const Destination& destination : source.destinations) {
@@ -85,7 +86,7 @@ Command migrate_command() {
           .examples = {"postrider migrate --db postgresql://localhost/shop --grant writer=shop",
                        "postrider migrate --db postgresql://localhost/shop --print > outbox.sql",
                        "postrider migrate --config postrider.toml"},
-          .flags = concatenate({flags, database_flags()}),
+          .flags = concatenate({flags, database_flags(), retention_flags()}),
           .run = run_migrate};
 }
 

@@ -12,6 +12,7 @@
 #include "config/sources.hpp"
 #include "core/log.hpp"
 #include "core/store.hpp"
+#include "dashboard/dashboard.hpp"
 #include "each_source.hpp"
 #include "health.hpp"
 #include "http/server.hpp"
@@ -30,9 +31,20 @@ void log_stopped(const Relay& relay) {
 void require_no_dead(const Source& source) {
   std::int64_t dead = 0;
   for (const Destination& destination : source.destinations) {
-    dead += source.database.store().admin().count_dead({.destination = destination.name});
+    dead += source.database.store().reports().count_dead({.destination = destination.name});
   }
   if (dead > 0) throw Error(counted(dead, "dead letter") + "; see: postrider dead list");
+}
+
+void require_free_output(const Sources& sources) {
+  for (const Source& source : sources) {
+    for (const Destination& destination : source.destinations) {
+      if (destination.endpoint.scheme != "stdout") continue;
+      throw ConfigError(
+          "standard output is a destination, so the dashboard cannot print its link "
+          "there; set POSTRIDER_DASHBOARD_TOKEN");
+    }
+  }
 }
 
 Exit run_relay(const Arguments& arguments) {
@@ -42,6 +54,13 @@ Exit run_relay(const Arguments& arguments) {
   std::signal(SIGPIPE, SIG_IGN);  // a log reader that goes away must not end delivery
   const OtlpTracing tracing("postrider");
   const std::vector<Source> sources = open_delivering_sources(config, arguments);
+
+  std::optional<Dashboard> dashboard;
+  if (config.dashboard.listen) {
+    if (config.dashboard.token.empty()) require_free_output(sources);
+    // With connections of its own, a slow search cannot keep a lane waiting.
+    dashboard.emplace(open_sources(config, arguments), config.dashboard);
+  }
 
   // Probes are answered from before the relay starts, which a silent database can hold up.
   const PrometheusMetrics metrics;

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <chrono>
 
+#include "admin/overview.hpp"
 #include "commands/commands.hpp"
+#include "commands/operating.hpp"
 #include "config/sources.hpp"
 #include "core/duration.hpp"
-#include "each_source.hpp"
 #include "output/logging.hpp"
-#include "output/record.hpp"
 #include "output/table.hpp"
 #include "words.hpp"
 
@@ -16,69 +16,94 @@ namespace postrider::app {
 namespace {
 
 constexpr Duration default_max_age = std::chrono::minutes(5);
+constexpr std::string_view nothing_recorded =
+    "no destination is on record, so nothing is delivered; start a relay";
 
-struct Backlog : DestinationStatus {
-  std::string source;
-};
-
-std::string format_age(Duration age) {
-  return detail::format_duration(std::chrono::floor<std::chrono::seconds>(age));
+std::optional<Duration> oldest_of(const Json& backlog) {
+  const Json& seconds = backlog["oldest_pending_seconds"];
+  if (seconds.is_null()) return std::nullopt;
+  return std::chrono::round<Duration>(std::chrono::duration<double>(seconds.get<double>()));
 }
 
-void print_as_json(const std::vector<Backlog>& backlogs) {
-  std::vector<Record> records;
-  for (const Backlog& backlog : backlogs) {
-    std::optional<double> seconds;
-    if (backlog.oldest_pending_age) {
-      seconds = std::chrono::duration<double>(*backlog.oldest_pending_age).count();
+void print_backlogs(Json rows) {
+  bool any_estimate = false;
+  for (Json& row : rows) {
+    row["destination"] = cell_of(row["name"]) + (row["paused"].get<bool>() ? " (paused)" : "");
+    const std::optional<Duration> oldest = oldest_of(row);
+    row["oldest"] = oldest ? detail::format_age(*oldest) : "-";
+    if (!row["estimated"].get<bool>()) continue;
+    any_estimate = true;
+    for (const char* count : {"pending", "delayed", "retrying", "blocked", "dead"}) {
+      if (row[count] != 0) row[count] = "~" + cell_of(row[count]);
     }
-    records.push_back({{"name", backlog.name},
-                       {"source", backlog.source},
-                       {"pending", backlog.pending},
-                       {"oldest_pending_seconds", or_null(seconds)},
-                       {"delayed", backlog.delayed},
-                       {"retrying", backlog.retrying},
-                       {"blocked", backlog.blocked},
-                       {"dead", backlog.dead},
-                       {"paused", backlog.paused},
-                       {"last_error", or_null(backlog.last_error)}});
   }
-  print_json({{"destinations", records}});
+  print_rows(rows, {"source", "destination", "pending", "oldest", "delayed", "retrying", "blocked",
+                    "dead", "last_delivery_at", "last_error"});
+  if (any_estimate) fmt::print("~ marks a row of estimates; --exact counts every message\n");
 }
 
-void print_as_table(const std::vector<Backlog>& backlogs) {
-  Table table{{"SOURCE", "DESTINATION", "PENDING", "OLDEST", "DELAYED", "RETRYING", "BLOCKED",
-               "DEAD", "LAST ERROR"}};
-  for (const Backlog& backlog : backlogs) {
-    table.push_back({backlog.source, backlog.name + (backlog.paused ? " (paused)" : ""),
-                     std::to_string(backlog.pending),
-                     backlog.oldest_pending_age ? format_age(*backlog.oldest_pending_age) : "-",
-                     std::to_string(backlog.delayed), std::to_string(backlog.retrying),
-                     std::to_string(backlog.blocked), std::to_string(backlog.dead),
-                     backlog.last_error.value_or("-")});
+void print_section(std::string_view title, const Json& rows,
+                   const std::vector<std::string>& fields) {
+  if (rows.empty()) return;
+  fmt::print("\n{}\n", title);
+  print_rows(rows, fields);
+}
+
+void print_causes(const Json& causes, bool several_sources) {
+  if (!causes.empty()) fmt::print("\nWhat needs attention\n");
+  for (const Json& cause : causes) {
+    std::string whose = several_sources ? cell_of(cause["source"]) + ": " : "";
+    if (!cause["destination"].is_null()) whose += cell_of(cause["destination"]) + ": ";
+    if (!cause["consumer"].is_null()) whose += "consumer " + cell_of(cause["consumer"]) + ": ";
+    fmt::print("- {}\n  {}\n", printable(whose + cell_of(cause["text"])),
+               printable(cell_of(cause["fix"])));
   }
-  print_table(std::move(table));
+}
+
+void print_status(const Json& status, bool several_sources) {
+  print_backlogs(status["destinations"]);
+  Json keys = status["blocked_keys"];
+  for (Json& key : keys) {
+    if (key["waiting"] == detail::BlockedKey::most_counted)
+      key["waiting"] = cell_of(key["waiting"]) + "+";
+  }
+  print_section("Lanes", status["lanes"],
+                {"source", "destination", "lane", "holder", "relays", "position", "gaps"});
+  print_section("Blocked keys, and the message that each waits for", keys,
+                {"source", "destination", "key", "waiting", "id", "state", "error"});
+  print_causes(status["causes"], several_sources);
 }
 
 /// What a monitor should raise an alarm for.
-std::vector<std::string> find_problems(const Source& source,
-                                       const std::vector<DestinationStatus>& recorded,
+std::vector<std::string> find_problems(const Sources& sources, const Json& status,
                                        Duration max_age) {
   std::vector<std::string> problems;
-  const auto note = [&](const std::string& destination, std::string_view problem) {
-    problems.push_back(
-        fmt::format(R"(destination "{}" of source "{}" {})", destination, source.name, problem));
+  const auto note = [&](std::string_view kind, const Json& whose, std::string_view problem) {
+    problems.push_back(fmt::format(R"({} "{}" of source "{}" {})", kind, cell_of(whose["name"]),
+                                   cell_of(whose["source"]), problem));
   };
-  for (const DestinationStatus& status : recorded) {
-    if (status.dead > 0) note(status.name, "has " + counted(status.dead, "dead letter"));
-    if (status.oldest_pending_age > max_age) {
-      note(status.name, fmt::format("has a message that has waited for over {}",
-                                    detail::format_duration(max_age)));
+  for (const Json& backlog : status["destinations"]) {
+    if (backlog["dead"] > 0)
+      note("destination", backlog, "has " + counted(backlog["dead"], "dead letter"));
+    if (oldest_of(backlog) > max_age) {
+      note("destination", backlog,
+           "has a message that has waited for over " + detail::format_duration(max_age));
     }
   }
-  for (const Destination& wanted : source.destinations) {
-    if (std::ranges::find(recorded, wanted.name, &DestinationStatus::name) == recorded.end()) {
-      note(wanted.name, "is not on record; start a relay for it");
+  for (const Json& consumer : status["consumers"]) {
+    if (consumer["dead"] > 0)
+      note("consumer", consumer, "has " + counted(consumer["dead"], "dead letter"));
+  }
+  for (const Source& source : sources) {
+    for (const Destination& wanted : source.destinations) {
+      const auto is_it = [&](const Json& found) {
+        return found["source"] == source.name && found.value("name", wanted.name) == wanted.name;
+      };
+      if (std::ranges::none_of(status["destinations"], is_it) &&
+          std::ranges::none_of(status.value("errors", Json::array()), is_it)) {
+        note("destination", {{"name", wanted.name}, {"source", source.name}},
+             "is not on record; start a relay for it");
+      }
     }
   }
   return problems;
@@ -88,28 +113,26 @@ Exit run_status(const Arguments& arguments) {
   arguments.require_with("--max-age", "--check");
   const Input* const age = arguments.find("--max-age");
   const Duration max_age = age ? age->duration() : default_max_age;
+  const Sources sources = open_sources(arguments);
+  const Json status = show_status(sources, arguments);
+  const bool idle = status["destinations"].empty() && !status.contains("errors");
 
-  std::vector<Backlog> backlogs;
-  std::vector<std::string> problems;
-  const Exit read = for_each_source(open_sources(arguments), [&](const Source& source) {
-    const std::vector<DestinationStatus> recorded = source.database.status();
-    for (const DestinationStatus& status : recorded) backlogs.push_back({status, source.name});
-    std::ranges::move(find_problems(source, recorded, max_age), std::back_inserter(problems));
-  });
-  if (backlogs.empty() && read != Exit::done) return read;
-
-  const std::string nothing = "no destination is on record, so nothing is delivered; start a relay";
   if (arguments.has("--json")) {
-    print_as_json(backlogs);
-  } else if (!backlogs.empty()) {
-    print_as_table(backlogs);
-  } else if (!arguments.has("--check")) {
-    fmt::print("{}\n", nothing);
+    print_json(status);
+  } else {
+    if (idle && !arguments.has("--check")) fmt::print("{}\n", nothing_recorded);
+    print_status(status, sources.size() > 1);
   }
+  const Exit read = report_errors(status);
   if (!arguments.has("--check")) return read;
 
   flush_output();
-  if (backlogs.empty()) problems = {nothing};
+  std::vector<std::string> problems = find_problems(sources, status, max_age);
+  // A consumer's database has no messages of its own, and needs no destination.
+  const auto has_messages = [](const Source& source) {
+    return source.database.store().reports().last_seq() > 0;
+  };
+  if (idle && std::ranges::any_of(sources, has_messages)) problems.emplace_back(nothing_recorded);
   for (const std::string& problem : problems) report_failure(problem);
   return problems.empty() ? read : Exit::failed;
 }
@@ -117,17 +140,17 @@ Exit run_status(const Arguments& arguments) {
 }  // namespace
 
 Command status_command() {
-  const Flags flags{json_flag(),
+  const Flags flags{{"--exact", "", "Count a large backlog, however long that takes"},
                     {"--check", "", "Fail if there are dead letters, or a message waits too long"},
                     {"--max-age", "DURATION",
                      fmt::format("The wait that --check allows (default: {})",
                                  detail::format_duration(default_max_age))}};
   return {.name = "status",
-          .summary = "Show the backlog of each destination",
+          .summary = "Show the backlog of each destination, and why messages are late",
           .examples = {"postrider status --db postgresql://localhost/shop",
                        "postrider status --config postrider.toml --json",
                        "postrider status --config postrider.toml --check --max-age 1m"},
-          .flags = concatenate({flags, database_flags()}),
+          .flags = reading_flags(flags),
           .run = run_status};
 }
 

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <sstream>
+#include <utility>
 
 #include <postrider/errors.hpp>
 
@@ -79,22 +81,56 @@ Flags database_flags() {
         {"--source", "NAME", "Use this one of the file's sources alone", false, group}}});
 }
 
+Flags destination_flags() { return flags_of(destination_settings(), "Destination"); }
+
+Flags retention_flags() { return flags_of(retention_settings(), "Retention"); }
+
+Flag archive_flag() {
+  return {"--archive", "FOLDER|off", "Where pruned messages are kept, as JSON Lines"};
+}
+
+Flags dashboard_flags(DashboardHost host) {
+  return flags_of(dashboard_settings(host), "Dashboard");
+}
+
 Flags delivery_flags() {
-  return concatenate(
-      {flags_of(relay_settings(), "Options"), flags_of(destination_settings(), "Destination")});
+  return concatenate({flags_of(relay_settings(), "Options"), destination_flags(), retention_flags(),
+                      dashboard_flags(DashboardHost::relay)});
+}
+
+bool names_destination(const Arguments& arguments) {
+  const auto is_given = [&](const Flag& flag) { return arguments.has(flag.name); };
+  return std::ranges::any_of(destination_flags(), is_given) ||
+         (!arguments.has("--config") && environment_variable("POSTRIDER_TO"));
 }
 
 Config load_config(const Arguments& arguments) {
-  const Input* const path = arguments.find("--config");
-  if (path == nullptr) {
-    return {
-        .sources = {from_flags(source_settings(), arguments, "--db", "POSTRIDER_DB", "database")}};
+  Config config;
+  if (const Input* const path = arguments.find("--config")) {
+    arguments.forbid_together("--db", "--config");
+    arguments.forbid_together("--db-file", "--config");
+    config = read_config_file(*path);
+    for (SourceConfig& source : config.sources) apply_flags(source, source_settings(), arguments);
+  } else {
+    config.sources = {from_flags(source_settings(), arguments, "--db", "POSTRIDER_DB", "database")};
   }
-  arguments.forbid_together("--db", "--config");
-  arguments.forbid_together("--db-file", "--config");
-  Config config = read_config_file(*path);
-  for (SourceConfig& source : config.sources) apply_flags(source, source_settings(), arguments);
+  for (SourceConfig& source : config.sources) apply_flags(source, retention_settings(), arguments);
   return config;
+}
+
+void load_dashboard_config(DashboardConfig& config, const Arguments& arguments,
+                           DashboardHost host) {
+  const std::string from_file = std::exchange(config.token, "");
+  apply_flags(config, dashboard_settings(host), arguments);
+  if (config.token.empty()) config.token = from_file;
+  const std::optional<Input> variable = environment_variable("POSTRIDER_DASHBOARD_TOKEN");
+  if (config.token.empty() && variable) config.token = variable->text();
+  const auto is_visible = [](char sign) { return sign > ' ' && sign <= '~'; };
+  if (!config.token.empty() &&
+      (config.token.size() < 16 || !std::ranges::all_of(config.token, is_visible))) {
+    throw ConfigError(
+        "the dashboard's token must be at least 16 characters of ASCII, without spaces");
+  }
 }
 
 Config load_delivery_config(const Arguments& arguments) {
@@ -103,6 +139,7 @@ Config load_delivery_config(const Arguments& arguments) {
   }
   Config config = load_config(arguments);
   apply_flags(config.relay, relay_settings(), arguments);
+  load_dashboard_config(config.dashboard, arguments, DashboardHost::relay);
   const Input* const path = arguments.find("--config");
   if (path == nullptr) {
     config.destinations.push_back(destination_from_flags(arguments));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,6 +20,7 @@ struct SourceConfig : DatabaseOptions {
   std::string name = "default";
   std::string place{};
   std::string url{};
+  Retention retention{};
 };
 
 struct DestinationConfig : Destination, TransportSecrets, TransportOptions {
@@ -31,19 +33,42 @@ struct RelayConfig : RelayOptions {
   std::optional<detail::Address> listen{};
 };
 
+struct DashboardConfig {
+  std::optional<detail::Address> listen{};
+  std::string token{};  ///< if empty, one is made
+  bool read_only = false;
+  std::vector<std::string> hosts{};  ///< names that it may be reached under
+};
+
+/// The command that serves the dashboard, on which the names of its flags depend.
+enum class DashboardHost : std::uint8_t { itself, relay };
+
 struct Config {
   std::vector<SourceConfig> sources{};  ///< at least one
   std::vector<DestinationConfig> destinations{};
   RelayConfig relay{};
+  DashboardConfig dashboard{};
 };
 
 /// The flags that every command takes, and those that only a relay adds to them.
 Flags database_flags();
 Flags delivery_flags();
 
+/// Parts of the latter.
+Flags destination_flags();
+Flags retention_flags();
+Flag archive_flag();
+Flags dashboard_flags(DashboardHost host);
+
+/// Whether a destination is given outside a configuration file.
+bool names_destination(const Arguments& arguments);
+
 /// Each reads --config or else the flags and the environment, and throws ConfigError. The first
 /// has destinations only from a file. The second has at least one.
 Config load_config(const Arguments& arguments);
 Config load_delivery_config(const Arguments& arguments);
+
+/// Lays flags and the environment over what the file says.
+void load_dashboard_config(DashboardConfig& config, const Arguments& arguments, DashboardHost host);
 
 }  // namespace postrider::app

@@ -33,6 +33,7 @@ std::string place_of(const toml::source_region& region) {
 std::string word_of(const toml::key& key, const toml::node& node) {
   if (const auto* text = node.as_string()) return text->get();
   if (const auto* number = node.as_integer()) return std::to_string(number->get());
+  if (const auto* truth = node.as_boolean()) return truth->get() ? "true" : "false";
   refuse(key, fmt::format("{} must be text in quotes, or a whole number", key.str()));
 }
 
@@ -89,6 +90,12 @@ std::vector<Target> read_tables(const toml::key& kind, const toml::node& tables,
   return targets;
 }
 
+Settings<SourceConfig> all_source_settings() {
+  Settings<SourceConfig> all = source_settings();
+  std::ranges::move(retention_settings(), std::back_inserter(all));
+  return all;
+}
+
 toml::table parse(const Input& path) {
   try {
     return toml::parse(read_text_file(path.text(), path.place()), path.text());
@@ -105,13 +112,17 @@ Config read_config_file(const Input& path) {
   Config config;
   for (const auto& [key, node] : document) {
     if (key == "sources") {
-      config.sources = read_tables(key, node, source_settings());
+      config.sources = read_tables(key, node, all_source_settings());
     } else if (key == "destinations") {
       config.destinations = read_tables(key, node, destination_settings());
     } else if (key == "relay") {
       config.relay = read_table(table_of(key, node, "relay"), "relay", relay_settings());
+    } else if (key == "dashboard") {
+      config.dashboard = read_table(table_of(key, node, "dashboard"), "dashboard",
+                                    dashboard_settings(DashboardHost::itself));
     } else {
-      refuse_unknown(key, "at the top of the file", {"sources", "destinations", "relay"});
+      refuse_unknown(key, "at the top of the file",
+                     {"sources", "destinations", "relay", "dashboard"});
     }
   }
   if (config.sources.empty()) {

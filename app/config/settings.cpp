@@ -9,6 +9,7 @@
 #include <postrider/errors.hpp>
 
 #include "core/duration.hpp"
+#include "core/text.hpp"
 
 namespace postrider::app {
 namespace {
@@ -66,7 +67,8 @@ Setting<Target> secret(const std::string& key, Flag flag, std::string Base::* me
           }};
 }
 
-void set_listen(RelayConfig& to, const Input& input) {
+template <class Target>
+void set_listen(Target& to, const Input& input) {
   const std::string text = input.text();
   try {
     to.listen = detail::Address::parse(text);
@@ -76,6 +78,15 @@ void set_listen(RelayConfig& to, const Input& input) {
   if (to.listen->host.empty() || !to.listen->port) {
     input.refuse("must be HOST:PORT, such as 127.0.0.1:9464 or [::1]:9464");
   }
+}
+
+Setting<SourceConfig> kept_for(const std::string& key, std::optional<Duration> Retention::* member,
+                               const std::string& help) {
+  return {key, flag_for(key, "DURATION", help), [member](SourceConfig& to, const Input& input) {
+            const bool forever = detail::to_lower(input.text()) == "forever";
+            to.retention.*member =
+                forever ? Retention::forever : std::min(input.duration(), Retention::forever);
+          }};
 }
 
 }  // namespace
@@ -90,6 +101,42 @@ Settings<SourceConfig> source_settings() {
       wait<To>("timeout", "--db-timeout", &To::timeout, 1ms, "Longest wait for a statement"),
       wait<To>("connect_timeout", "--db-connect-timeout", &To::connect_timeout, 1ms,
                "Longest wait for a connection"),
+  };
+}
+
+Settings<SourceConfig> retention_settings() {
+  return {
+      kept_for("retention", &Retention::messages,
+               "How long delivered messages are kept (at first 7d)"),
+      kept_for("inbox_retention", &Retention::inbox, "How long the inbox keeps ids (at first 30d)"),
+      kept_for("audit_retention", &Retention::audit,
+               "How long changes stay on record (at first 365d)"),
+      {"archive", archive_flag(), [](SourceConfig& to, const Input& input) {
+         to.retention.archive = detail::to_lower(input.text()) == "off" ? "" : input.text();
+       }}};
+}
+
+Settings<DashboardConfig> dashboard_settings(DashboardHost host) {
+  using To = DashboardConfig;
+  const bool in_relay = host == DashboardHost::relay;
+  const std::string prefix = in_relay ? "--dashboard-" : "--";
+  return {
+      {"listen",
+       in_relay ? Flag{"--dashboard", "HOST:PORT", "Serve the dashboard"}
+                : Flag{"--listen", "HOST:PORT", "Where to serve it (default: 127.0.0.1:9465)"},
+       set_listen<To>},
+      secret<To>("token", {}, &To::token, &Input::text),
+      secret<To>(
+          "token_file",
+          {prefix + "token-file", "FILE", "Holds its token (or set POSTRIDER_DASHBOARD_TOKEN)"},
+          &To::token, &Input::file_text),
+      {"read_only",
+       {prefix + "read-only", "", "Refuse every change"},
+       [](To& to, const Input& input) { to.read_only = input.choice<bool>({"false", "true"}); }},
+      {"hosts",
+       {prefix + "hosts", "NAME,...", "Host names that it is reached under, as behind a proxy",
+        true},
+       [](To& to, const Input& input) { to.hosts = input.list(); }},
   };
 }
 
@@ -149,7 +196,7 @@ Settings<RelayConfig> relay_settings() {
   return {
       {"listen",
        {"--listen", "HOST:PORT", "Serve /livez, /readyz, /health and /metrics"},
-       set_listen},
+       set_listen<RelayConfig>},
       wait<RelayConfig>("shutdown_grace", "--shutdown-grace", &RelayConfig::shutdown_grace, 0ms,
                         "Wait for answers when stopping"),
   };

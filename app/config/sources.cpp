@@ -14,7 +14,8 @@ namespace postrider::app {
 namespace {
 
 Source open_source(const SourceConfig& config) try {
-  return {.name = config.name, .database = connect(config.url, config)};
+  return {
+      .name = config.name, .database = connect(config.url, config), .retention = config.retention};
 } catch (const ConfigError& error) {
   throw ConfigError(fmt::format("{}: {}", config.place, error.what()));
 }

@@ -5,7 +5,7 @@
 #include <cstdio>
 
 #include "core/log.hpp"
-#include "output/record.hpp"
+#include "output/json.hpp"
 #include "words.hpp"
 
 namespace postrider::app {
@@ -17,11 +17,11 @@ LogFormat log_format = LogFormat::text;
 
 std::string format_json_line(const LogRecord& record) {
   const auto now = time_point_cast<Time::duration>(std::chrono::system_clock::now());
-  Record line{{"time", format_time(now)},
-              {"level", std::string(to_string(record.level))},
-              {"event", std::string(record.event)}};
-  for (const auto& [name, value] : record.fields) line.push_back({name, value});
-  return to_json(line);
+  Json line{{"time", format_time(now)},
+            {"level", std::string(to_string(record.level))},
+            {"event", std::string(record.event)}};
+  for (const auto& [name, value] : record.fields) line[std::string(name)] = value;
+  return to_line(line);
 }
 
 void write_line(const std::string& line) { std::fputs((line + "\n").c_str(), stderr); }

@@ -97,9 +97,14 @@ class Consumer {
   /// come again: it throws Interrupted, or the database's error once that has lasted some seconds.
   Handled handle(const Message& message, const std::stop_token& stop = {});
 
-  /// Handles what `receiver` brings until `stop`, and waits out database outages. Throws
-  /// SchemaError if the database is not migrated.
+  /// Handles what `receiver` brings until `stop`, and waits out database outages. It calls `tend`
+  /// each second, and never two handlers at once. Throws SchemaError if the database is not
+  /// migrated.
   void run(Receiver& receiver, const std::stop_token& stop);
+
+  /// Handles the dead letters that an operator has replayed, and prunes the inbox when that is due.
+  /// Call it now and then if you use `handle`. It throws as `handle` does.
+  void tend(const std::stop_token& stop = {});
 
   [[nodiscard]] ConsumerCounters counters() const;
 

@@ -49,6 +49,24 @@ struct DestinationStatus {
   std::optional<Duration> oldest_pending_age{};  ///< over pending, retrying and blocked
   bool paused = false;
   std::optional<std::string> last_error{};
+  bool estimated = false;      ///< the backlog is large, so its counts come from a sample
+  std::int64_t delivered = 0;  ///< by all relays so far; a change of `lanes` may lower it
+  std::optional<Time> last_delivery{};
+};
+
+/// How long a database keeps what has been dealt with. It stores these rules, and all who prune it
+/// follow them. What is unset here stays as it is stored.
+struct Retention {
+  static constexpr Duration forever = std::chrono::days(36'500);
+
+  std::optional<Duration> messages{};  ///< from their enqueueing; 7 days at first
+  std::optional<Duration> inbox{};     ///< at first 30 days, or twice `messages` if that is more
+  std::optional<Duration> audit{};     ///< 365 days at first
+  /// A folder that gets each message as JSON Lines before it is pruned. Once it has been set, only
+  /// relays that have a folder prune messages. An empty string ends archiving.
+  std::optional<std::string> archive{};
+
+  bool operator==(const Retention&) const = default;
 };
 
 /// A pool of connections to one database, from `postgres::connect`, `sqlite::open` or `connect`.
@@ -77,6 +95,9 @@ class Database {
 
   /// The backlog of each destination on record, by name.
   [[nodiscard]] std::vector<DestinationStatus> status() const;
+
+  /// A Relay does this with its Source's `retention`. Throws ConfigError for a value out of range.
+  void set_retention(const Retention& retention) const;
 
   /// For Postrider's own components; not part of the stable API.
   [[nodiscard]] detail::Store& store() const { return *store_; }

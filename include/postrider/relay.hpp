@@ -20,6 +20,7 @@ struct Source {
   std::string name = "default";
   Database database;
   std::vector<Destination> destinations{};
+  Retention retention{};
 };
 
 struct RelayOptions {
@@ -49,7 +50,7 @@ struct LaneHealth {
 
 /// Delivers committed messages, on threads of its own. Any number of relays may serve one
 /// database: they share its lanes. A commit made through a Source's Database wakes the relay at
-/// once, and polling finds all others. Thread-safe.
+/// once, and polling finds all others. It also prunes what has outlived its retention. Thread-safe.
 class Relay {
  public:
   /// Records new destinations and starts. Throws ConfigError or SchemaError if a database
@@ -81,7 +82,8 @@ class Relay {
   std::unique_ptr<Impl> impl_;
 };
 
-/// Records changed schemes, types and lane counts, which a Relay would refuse to start on.
+/// Records changed schemes, types and lane counts, which a Relay would refuse to start on, and the
+/// retention.
 void record_destinations(const Source& source);
 
 }  // namespace postrider

@@ -76,6 +76,9 @@ struct Endpoint {
   std::string scheme{};
   /// Called for each lane, from any thread. It does not wait for the network.
   std::function<std::unique_ptr<Transport>(TransportContext)> open{};
+  /// Optional, for `postrider doctor`: tries the destination without sending a message. Returns
+  /// what it found, or throws an Error that says what is wrong.
+  std::function<std::string()> probe{};
 };
 
 /// An endpoint from a blocking function, which each lane calls on a thread of its own. An exception

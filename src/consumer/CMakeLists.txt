@@ -1,1 +1,1 @@
-postrider_library(consumer PUBLIC postrider::core)
+postrider_library(consumer PUBLIC postrider::core PRIVATE postrider::admin)

@@ -4,10 +4,14 @@
 #include <map>
 #include <mutex>
 #include <span>
+#include <thread>
+#include <utility>
 
 #include <postrider/consumer.hpp>
 
+#include "admin/pruner.hpp"
 #include "consumer/delivery.hpp"
+#include "core/backoff.hpp"
 #include "core/log.hpp"
 #include "core/meter.hpp"
 #include "core/store.hpp"
@@ -73,9 +77,30 @@ class Consumer::Impl {
     Subscription subscription{.consumer = options_.name};
     for (const auto& [type, registration] : handlers_) subscription.types.push_back(type);
     subscription.handle = [&](std::span<const Message> messages) {
+      const std::scoped_lock turn(handling_);
       for (const Message& message : messages) handle(message, Delivery::Patience::until_stop, stop);
     };
+    const std::jthread tending([this](const std::stop_token& done) { keep_tending(done); });
     receiver.run(subscription, stop);
+  }
+
+  void tend(const std::stop_token& stop) {
+    detail::Store& store = database_.store();
+    const std::scoped_lock alone(tending_);
+    // One at a time, so that a letter is fresh when it is handled, and only one is in memory.
+    while (!stop.stop_requested()) {
+      const std::vector<Message> due = store.reports().due_replays(options_.name, 1);
+      if (due.empty()) break;
+      const std::scoped_lock turn(handling_);
+      // After a crash in between, the inbox knows it as a duplicate.
+      if (handle(due.front(), Delivery::Patience::brief, stop) != Handled::parked) {
+        store.pruning().finish_replay(options_.name, due.front().id);
+      }
+    }
+    const auto now = std::chrono::steady_clock::now();
+    if (now < prune_at_) return;
+    prune_at_ = now + detail::prune_interval(store.reports().retention().inbox_or_default());
+    detail::prune_inbox(store, stop);
   }
 
   [[nodiscard]] ConsumerCounters counters() const {
@@ -88,6 +113,20 @@ class Consumer::Impl {
     int newest_version = 1;
     Handler handler{};
   };
+
+  void keep_tending(const std::stop_token& stop) {
+    for (bool failing = false; detail::sleep_for(std::chrono::seconds(1), stop);) {
+      try {
+        tend(stop);
+        failing = false;
+      } catch (const std::exception& error) {
+        if (std::exchange(failing, true) || stop.stop_requested()) continue;
+        detail::log({LogLevel::warning,
+                     "consumer cannot replay or prune",
+                     {{"consumer", options_.name}, {"cause", error.what()}}});
+      }
+    }
+  }
 
   [[nodiscard]] Handled dispatch(const Message& message, Delivery delivery) const {
     if (message.id.empty()) return delivery.refuse("the message has no id");
@@ -123,6 +162,9 @@ class Consumer::Impl {
   ConsumerOptions options_;
   std::unique_ptr<detail::ConsumerMeter> meter_;
   std::map<std::string, Registration> handlers_;
+  std::mutex handling_;  ///< between `run` and `tend`
+  std::mutex tending_;
+  std::chrono::steady_clock::time_point prune_at_;
   mutable std::mutex mutex_;
   ConsumerCounters counters_;
 };
@@ -142,6 +184,8 @@ Handled Consumer::handle(const Message& message, const std::stop_token& stop) {
 }
 
 void Consumer::run(Receiver& receiver, const std::stop_token& stop) { impl_->run(receiver, stop); }
+
+void Consumer::tend(const std::stop_token& stop) { impl_->tend(stop); }
 
 ConsumerCounters Consumer::counters() const { return impl_->counters(); }
 

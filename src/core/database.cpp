@@ -2,7 +2,9 @@
 
 #include <postrider/database.hpp>
 
+#include "core/admin/retention.hpp"
 #include "core/backoff.hpp"
+#include "core/identity.hpp"
 #include "core/store.hpp"
 
 namespace postrider {
@@ -11,7 +13,12 @@ void Database::migrate() const { store_->schema().migrate(); }
 
 std::vector<DestinationStatus> Database::status() const {
   store_->schema().check();
-  return store_->admin().status();
+  return store_->reports().status();
+}
+
+void Database::set_retention(const Retention& retention) const {
+  store_->schema().check();
+  detail::record_retention(*store_, retention, detail::local_actor());
 }
 
 void Database::run(const std::function<void(Transaction&)>& unit,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <cstddef>
 #include <functional>
@@ -16,7 +17,7 @@ namespace postrider::detail {
 
 /// Lends out at most `size` connections, and makes each when it is first needed. Thread-safe.
 /// A `Connection` has `bool reusable() noexcept`, which is asked when it comes back and again
-/// before it goes out; one that says no is closed.
+/// before it goes out; one that says no is closed. So is one that others have made needless.
 template <class Connection>
 class Pool {
  public:
@@ -47,6 +48,14 @@ class Pool {
   }
 
  private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::seconds spare_for{10};
+
+  struct Idle {
+    std::unique_ptr<Connection> connection;
+    Clock::time_point since;
+  };
+
   /// Takes one of the places, with an idle connection if there is one.
   std::unique_ptr<Connection> reserve() {
     std::unique_lock lock(mutex_);
@@ -59,14 +68,16 @@ class Pool {
     idle_.reserve(idle_.size() + static_cast<std::size_t>(lent_) + 1);
     ++lent_;
     if (idle_.empty()) return nullptr;
-    std::unique_ptr<Connection> connection = std::move(idle_.back());
+    std::unique_ptr<Connection> connection = std::move(idle_.back().connection);
     idle_.pop_back();
     return connection;
   }
 
   void give_back(std::unique_ptr<Connection> connection) {
     const std::scoped_lock lock(mutex_);
-    if (connection) idle_.push_back(std::move(connection));
+    const auto now = Clock::now();
+    if (connection) idle_.push_back({std::move(connection), now});
+    if (idle_.size() > 1 && now > idle_.front().since + spare_for) idle_.erase(idle_.begin());
     --lent_;
     returned_.notify_one();
   }
@@ -76,7 +87,7 @@ class Pool {
   Connect connect_;
   std::mutex mutex_;
   std::condition_variable returned_;
-  std::vector<std::unique_ptr<Connection>> idle_;
+  std::vector<Idle> idle_;  ///< the last to come back is the first to go out
   int lent_ = 0;
 };
 

@@ -22,7 +22,7 @@ namespace postrider::detail {
 struct Claim {
   DestinationRecord destination{};
   int lane = 0;
-  std::string relay{};  ///< a UUID, new for each run of a relay
+  std::string relay{};  ///< its name, which is new for each run
   Duration ttl{};       ///< how long a lease or a candidacy lasts unless renewed
   OnDead on_dead = OnDead::hold;
 };
@@ -106,8 +106,9 @@ struct Checkpoint {
   Position position{};
   std::vector<Parking> parked{};  ///< at most one for each seq, and none that is in `unparked`
   std::vector<Seq> unparked{};
-  Seq closed_through = 0;  ///< no writer can rightly commit a number up to this any more
-  std::string outage{};    ///< why the destination takes nothing at present; empty if it does
+  Seq closed_through = 0;      ///< no writer can rightly commit a number up to this any more
+  std::string outage{};        ///< why the destination takes nothing at present; empty if it does
+  std::int64_t delivered = 0;  ///< confirms since the previous checkpoint
 };
 
 /// What a relay needs from a database. Each call is one short transaction, on connections that

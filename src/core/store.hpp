@@ -5,12 +5,14 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <postrider/database.hpp>
 #include <postrider/message.hpp>
 #include <postrider/sql.hpp>
 
-#include "core/admin_store.hpp"
+#include "core/admin/operations.hpp"
+#include "core/admin/reports.hpp"
 #include "core/commit_signal.hpp"
 #include "core/relay_store.hpp"
 
@@ -65,6 +67,9 @@ class Schema {
 
   /// Throws ConfigError where the database has no roles.
   virtual void grant(Role role, const std::string& grantee) = 0;
+
+  /// Checks what is particular to this kind of database, once `check` has passed.
+  virtual std::vector<Finding> diagnose() = 0;
 };
 
 /// A database adapter. All of it is thread-safe, and every wait in it is bounded.
@@ -75,7 +80,9 @@ class Store {
   virtual std::unique_ptr<Session> begin(Isolation isolation) = 0;
   virtual Schema& schema() = 0;
   virtual RelayStore& relay() = 0;
-  virtual AdminStore& admin() = 0;
+  virtual const Reports& reports() = 0;
+  virtual Operations& operations() = 0;
+  virtual Pruning& pruning() = 0;
 
   CommitSignal& commits() { return commits_; }
 

@@ -92,6 +92,10 @@ Url::Parameters Url::parameters(std::initializer_list<std::string_view> known) c
     const std::string value = percent_decode(cut(pair, '=').value_or(""));
     const std::string name = percent_decode(pair);
     if (std::ranges::find(known, name) == known.end()) {
+      // Then what looks like a name may be the rest of a password.
+      if (query.find('@') != std::string::npos) {
+        throw ConfigError("the URL has an unknown parameter; write a ? in a password as %3F");
+      }
       throw ConfigError(fmt::format("the URL has the unknown parameter {:?}; it takes: {}",
                                     to_text(name, 40), fmt::join(known, ", ")));
     }

@@ -32,16 +32,16 @@ struct Upload {
 
 Response too_large() { return {MHD_HTTP_CONTENT_TOO_LARGE, "the body is too large\n"}; }
 
-Headers headers_of(MHD_Connection* connection) {
+Headers values_of(MHD_Connection* connection, MHD_ValueKind kind) {
   Headers headers;
-  const auto add = [](void* target, MHD_ValueKind, const char* name, const char* value) {
+  const auto add = [](void* target, MHD_ValueKind from, const char* name, const char* value) {
     std::string_view text = value != nullptr ? value : "";
-    text = text.substr(0, text.find_last_not_of(" \t") + 1);
+    if (from == MHD_HEADER_KIND) text = text.substr(0, text.find_last_not_of(" \t") + 1);
     const auto [entry, is_new] = static_cast<Headers*>(target)->try_emplace(name, text);
     if (!is_new) entry->second.append(",").append(text);
     return MHD_YES;
   };
-  MHD_get_connection_values(connection, MHD_HEADER_KIND, add, &headers);
+  MHD_get_connection_values(connection, kind, add, &headers);
   return headers;
 }
 
@@ -100,8 +100,9 @@ class Server::Impl {
       Upload& upload = *static_cast<Upload*>(*state);
       if (*piece_bytes > 0) return self.take(upload, {piece, std::exchange(*piece_bytes, 0)});
       if (upload.refusal) return answer(connection, *upload.refusal);
-      return answer(connection,
-                    self.handler_({method, path, headers_of(connection), std::move(upload.body)}));
+      return answer(connection, self.handler_({method, path, values_of(connection, MHD_HEADER_KIND),
+                                               std::move(upload.body),
+                                               values_of(connection, MHD_GET_ARGUMENT_KIND)}));
     } catch (...) {
       return answer(connection, {MHD_HTTP_INTERNAL_SERVER_ERROR});
     }

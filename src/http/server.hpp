@@ -17,6 +17,7 @@ struct Request {
   std::string path{};  ///< decoded, without the query
   Headers headers{};   ///< names as they were sent; repeated values are joined by commas
   std::string body{};
+  Headers query{};  ///< decoded, likewise
 };
 
 struct Response {

@@ -1,6 +1,7 @@
 #include "relay/lane.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/text.hpp"
 
@@ -68,6 +69,7 @@ std::optional<Settlement> Lane::on_receipt(const Receipt& receipt, Instant now) 
                         destination_.unroutable == Unroutable::drop;
   if (blame == Blame::nobody || unwanted) {
     settlement.fate = unwanted ? Fate::dropped : Fate::delivered;
+    if (!unwanted) ++unsaved_deliveries_;
     last_delivery_at_ = now;
     offer(window_.finish(seq));
   } else {
@@ -185,7 +187,8 @@ Checkpoint Lane::save(Instant now) {
   if (window_.unsaved_changes() > 0) parked_due_at_ = now;
   Checkpoint checkpoint{.position = cursor_.position(window_.seqs_from_log()),
                         .closed_through = cursor_.closed_through(),
-                        .outage = outage()};
+                        .outage = outage(),
+                        .delivered = std::exchange(unsaved_deliveries_, 0)};
   window_.save_changes(checkpoint);
   saved_outage_ = checkpoint.outage;
   unsaved_ = false;

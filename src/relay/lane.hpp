@@ -95,6 +95,7 @@ class Lane {
   Instant observe_at_;
 
   bool unsaved_ = false;
+  std::int64_t unsaved_deliveries_ = 0;
   std::string saved_outage_;
   Instant save_at_;
 

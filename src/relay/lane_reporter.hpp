@@ -20,7 +20,8 @@ class LaneReporter {
  public:
   struct Snapshot {
     LaneHealth health{};
-    bool busy = false;  ///< the lane has work in hand, so its destination is not idle
+    bool busy =
+        true;  ///< the lane has work in hand or has yet to look, so its destination is not idle
     std::exception_ptr halted_by{};
   };
 

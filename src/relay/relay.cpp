@@ -7,6 +7,7 @@
 #include <postrider/relay.hpp>
 
 #include "core/backoff.hpp"
+#include "core/identity.hpp"
 #include "relay/running_source.hpp"
 
 namespace postrider {
@@ -18,7 +19,7 @@ class Relay::Impl {
  public:
   Impl(std::vector<Source> sources, const RelayOptions& options) {
     if (sources.empty()) throw ConfigError("a relay needs at least one source");
-    const std::string relay = new_uuid();
+    const std::string relay = detail::new_relay_name();
     for (Source& source : sources) sources_.emplace_back(std::move(source), relay, options);
     prepare_all();
     for (RunningSource& source : sources_) source.start();

@@ -5,12 +5,16 @@
 #include <set>
 #include <utility>
 
+#include "core/admin/retention.hpp"
+#include "core/identity.hpp"
 #include "core/store.hpp"
+#include "relay/janitor.hpp"
 
 namespace postrider::detail {
 namespace {
 
-void validate_destinations(const Source& source) {
+void validate_source(const Source& source) {
+  overridden({}, source.retention);
   if (source.destinations.empty()) {
     throw ConfigError("source \"" + source.name + "\" has no destination");
   }
@@ -26,7 +30,7 @@ void validate_destinations(const Source& source) {
 }  // namespace
 
 void record_source(const Source& source, RecordMode mode) {
-  validate_destinations(source);
+  validate_source(source);
   std::vector<WantedDestination> wanted;
   wanted.reserve(source.destinations.size());
   for (const Destination& destination : source.destinations) {
@@ -34,11 +38,12 @@ void record_source(const Source& source, RecordMode mode) {
   }
   source.database.store().schema().check();
   source.database.store().relay().record(wanted, mode);
+  record_retention(source.database.store(), source.retention, local_actor());
 }
 
 RunningSource::RunningSource(Source source, const std::string& relay, const RelayOptions& options)
     : source_(std::move(source)), meter_(options.meter) {
-  validate_destinations(source_);
+  validate_source(source_);
   std::random_device seeds;
   for (const Destination& destination : source_.destinations) {
     for (int lane = 0; lane < destination.lanes; ++lane) {
@@ -72,6 +77,8 @@ void RunningSource::start() {
       }
     });
   }
+  janitor_ =
+      std::jthread([this](const std::stop_token& stop) { keep_pruning(source_, prepared_, stop); });
 }
 
 void RunningSource::wake() {
@@ -80,11 +87,13 @@ void RunningSource::wake() {
 
 void RunningSource::ask_to_stop() {
   for (LaneDriver& driver : drivers_) driver.mailbox().ask_to_stop();
+  janitor_.request_stop();
 }
 
 void RunningSource::join() {
   listening_.reset();
   threads_.clear();
+  janitor_ = {};
 }
 
 std::vector<LaneReporter::Snapshot> RunningSource::snapshots() const {

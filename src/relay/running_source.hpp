@@ -15,7 +15,7 @@
 
 namespace postrider::detail {
 
-/// Validates a source's destinations, checks its schema, and records them.
+/// Validates a source's destinations, checks its schema, and records them and its retention.
 void record_source(const Source& source, RecordMode mode);
 
 /// The lanes of one source in one relay, each on a thread of its own.
@@ -44,6 +44,7 @@ class RunningSource {
   std::atomic<bool> prepared_ = false;
   std::list<LaneDriver> drivers_;
   std::vector<std::jthread> threads_;
+  std::jthread janitor_;
   std::optional<CommitSignal::Listening> listening_;
 };
 

@@ -7,17 +7,23 @@ import subprocess
 import pytest
 
 from tools.harness.processes import program
+from tools.harness.sql import query
 
 
 @pytest.fixture(autouse=True)
 def clean_environment(monkeypatch):
-    for name in ("POSTRIDER_DB", "POSTRIDER_TO", "POSTRIDER_WEBHOOK_SECRET"):
+    for name in (
+        "POSTRIDER_DB",
+        "POSTRIDER_TO",
+        "POSTRIDER_WEBHOOK_SECRET",
+        "POSTRIDER_DASHBOARD_TOKEN",
+    ):
         monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture
 def postrider(tmp_path):
-    """Runs a command in the test's folder, and checks its exit status."""
+    """Runs a command in the test's folder, and checks its exit status unless that is None."""
 
     def run(*arguments, status=0, stdin=b"", env=None):
         result = subprocess.run(
@@ -29,7 +35,7 @@ def postrider(tmp_path):
             timeout=120,
         )
         result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
-        assert result.returncode == status, result.stderr
+        assert status in (result.returncode, None), result.stderr
         assert "Sanitizer" not in result.stderr
         return result
 
@@ -69,6 +75,27 @@ class Outbox:
 
     def relay(self, to, *flags, **options):
         return self.run("relay", "--to", to, "--until-idle", *flags, **options)
+
+    def sql(self, statement):
+        """Write the tables as `postrider.NAME`."""
+        if self.url.startswith("sqlite:"):
+            statement = statement.replace("postrider.", "postrider_")
+        return query(self.url, statement)
+
+    def park_for_consumer(self, id, key="k", payload="{}", consumer="billing"):
+        self.sql(f"""
+            INSERT INTO postrider.inbox_dead (consumer, message_id, attempts, last_error, type,
+                schema_version, key, content_type, occurred_at, payload)
+            VALUES ('{consumer}', '{id}', 5, 'the handler threw', 'Test', 1, '{key}', 'text/plain',
+                '2026-01-31T09:30:00.000000Z', '{payload}')""")
+
+    def states(self, id):
+        """Its state for each destination and consumer."""
+        [found] = self.json("messages", "show", id)["found"]
+        return {row["destination"] or row["consumer"]: row["state"] for row in found["deliveries"]}
+
+    def drained_ids(self, *flags):
+        return [message["id"] for message in self.drain(*flags)]
 
     def drain(self, *flags):
         """The messages that a relay to standard output delivers."""

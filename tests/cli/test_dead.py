@@ -5,6 +5,8 @@ import uuid
 
 import pytest
 
+from tools.harness.waiting import wait_for
+
 
 @pytest.fixture
 def ids(outbox, webhook):
@@ -35,6 +37,7 @@ def test_list_describes_each_letter(outbox, ids):
         "id": ids[0],
         "source": "default",
         "destination": "default",
+        "consumer": None,
         "type": "OrderPlaced",
         "key": "a",
         "attempts": 1,
@@ -89,7 +92,8 @@ def test_a_dry_run_or_a_mistake_changes_nothing(outbox, ids, action):
         (["--since=yesterday"], 2, "--since must be a time"),
         (["--since=1h", "--until=2h"], 2, "--since must be earlier than --until"),
         (["--destination=defualt"], 2, 'the nearest is "default"'),
-        (["7"], 2, "ID must be a UUID"),
+        (["7"], 1, "no dead letter matches 7"),
+        (["--consumer=a", "--destination=default"], 2, "cannot be used with"),
         ([ids[0], unknown], 1, f"no dead letter matches {unknown}"),
     ]:
         assert complaint in outbox.run("dead", action, *flags, status=status).stderr
@@ -125,3 +129,76 @@ def test_users_text_stays_text(outbox, webhook, log_format):
     assert r'a\x1b[2J\n"b"\u202e' in first
     assert second.index("é") + len("注文") == headings.index("KEY")  # Each takes two columns.
     assert outbox.json("dead", "list")["dead"][0]["type"] == odd
+
+
+def test_groups_count_by_type_and_error(outbox, ids):
+    outbox.park_for_consumer("one")
+    report = outbox.json("dead", "list", "--group")
+    found = [(group["count"], group["type"], group["consumer"]) for group in report["groups"]]
+    assert found == [(2, "OrderPlaced", None), (1, "Scan", None), (1, "Test", "billing")]
+    assert "consumer billing" in outbox.run("dead", "list", "--group").stdout
+
+
+def test_an_edited_letter_arrives_under_its_id_and_the_log_keeps_the_original(outbox, webhook, ids):
+    changes = ("--payload", '{"it\'s": "$1 \\\\"}', "--set-type=Mended", "--header=by=ada")
+    assert "would edit 1" in outbox.run("dead", "edit", ids[0], *changes, "--dry-run").stdout
+    assert outbox.run("dead", "show", ids[0], "--raw").stdout == "{}"
+    outbox.run("dead", "edit", ids[0], *changes)
+    outbox.run("dead", "edit", ids[1], "--payload-file=-", "--binary", stdin=b"\0\xff")
+    assert "Mended" in outbox.run("dead", "show", ids[0]).stdout
+
+    outbox.run("dead", "replay", *ids[:2])
+    outbox.relay(webhook.url)
+    arrived = {request.id: request for request in webhook.accepted}
+    mended = arrived[ids[0]]
+    assert (mended.body.decode(), mended.type, mended.headers["by"]) == (
+        changes[1],
+        "Mended",
+        "ada",
+    )
+    assert arrived[ids[1]].body == b"\0\xff"
+    assert outbox.run("messages", "show", ids[0], "--raw").stdout == "{}"
+    [found] = outbox.json("messages", "show", ids[0])["found"]
+    assert [entry["action"] for entry in found["audit"]] == ["replay", "edit"]
+    assert "$1" not in outbox.run("audit", "--json").stdout
+
+
+def test_edit_works_in_bulk_and_refuses_mistakes(outbox, ids):
+    for flags, status, complaint in [
+        ([ids[0], "--type=New"], 2, "say what to change"),
+        (["--set-type=New"], 2, "give ids, a filter or --all"),
+        (["--all", "--payload={}"], 2, "a new payload is for one message"),
+        (["--all", "--set-type", "x" * 256], 1, "the limit is 255"),
+        ([ids[0], "--payload-file=missing"], 2, "--payload-file"),
+        ([ids[3], "--set-type=New"], 1, "no dead letter matches"),
+    ]:
+        assert complaint in outbox.run("dead", "edit", *flags, status=status).stderr
+    assert outbox.json("audit") == {"audit": []}
+    edited = outbox.run("dead", "edit", "--type=Order*", "--set-type=New", "--header=a=b")
+    assert edited.stdout == "edited 2 dead letters\n"
+    outbox.run("dead", "edit", ids[0], "--remove-header=a")
+    shown = outbox.json("dead", "show", *ids[:2])["dead"]
+    assert [(row["type"], row["headers"]) for row in shown] == [("New", {}), ("New", {"a": "b"})]
+
+
+def test_the_same_commands_serve_a_consumers_letters(outbox, ids):
+    for name in ("Any Text", "any text", ids[0].upper()):
+        outbox.park_for_consumer(name)
+    assert listed(outbox, "--consumer=billing", ids[0]) == [ids[0].upper()]
+    assert listed(outbox, "--destination=default") == ids[:3]
+    outbox.run("dead", "edit", "Any Text", "--payload=mended")
+    assert outbox.run("dead", "show", "Any Text", "--raw").stdout == "mended"
+    assert outbox.run("dead", "discard", "any text").stdout == "discarded 1 dead letter\n"
+    assert outbox.run("dead", "replay", "--consumer=billing").stdout == "replayed 2 dead letters\n"
+    assert outbox.states("Any Text") == {"billing": "retrying"}
+    assert listed(outbox) == ids[:3]
+
+
+def test_a_bulk_replay_ends_even_though_its_letters_die_again(outbox, webhook, start):
+    count = 5200  # More than one transaction takes.
+    outbox.enqueue(*[{}] * count)
+    start("postrider", "relay", "--db", outbox.url, "--to", webhook.url + "{header.absent}")
+    wait_for(lambda: outbox.json("dead", "list", "--limit=0")["total"] == count)
+    assert outbox.json("dead", "replay", "--all", "--actor=ada")["count"] == count
+    audit = outbox.json("audit")["audit"]
+    assert sum(entry["count"] for entry in audit if entry["actor"] == "ada") == count

@@ -14,7 +14,10 @@ from tools.harness.processes import ROOT, program
 
 COMMANDS = [
     *("", "migrate", "relay", "enqueue", "status", "config", "config check"),
-    *("dead", "dead list", "dead replay", "dead discard"),
+    *("prune", "audit", "doctor", "dashboard"),
+    *(f"dead {name}" for name in ("", "list", "show", "edit", "replay", "discard")),
+    *(f"messages {name}" for name in ("", "list", "show", "tail", "retry", "cancel", "erase")),
+    *(f"destination {name}" for name in ("", "list", "pause", "resume", "rewind", "remove")),
 ]
 
 

@@ -1,1 +1,1 @@
-postrider_tests(consumer test_databases postrider::consumer)
+postrider_tests(consumer test_databases postrider::consumer postrider::in_process)

@@ -141,7 +141,7 @@ class Outbox:
         self._start("postrider", "migrate", "--config", config).check()
 
     def status(self, destination="default"):
-        report = json.loads(self.run("status", "--json"))["destinations"]
+        report = json.loads(self.run("status", "--json", "--exact"))["destinations"]
         return next((entry for entry in report if entry["name"] == destination), {})
 
     def wait_for_status(self, destination="default", *, timeout=60, **counts):

@@ -140,3 +140,18 @@ def test_a_key_can_go_on_past_a_dead_message(outbox, webhook):
     outbox.run("dead", "replay", "--all")
     outbox.committed[1] = (bad, None)  # Replayed after its key went on, it has no order.
     outbox.check_drained(webhook)
+
+
+def test_a_message_that_can_never_be_sent_arrives_once_it_is_repaired(outbox, webhook):
+    webhook.script = lambda request: 422 if request.body == b"broken" else 204
+    outbox.enqueue(100, keys(100))
+    [bad] = outbox.enqueue(1, ["key-7"], payload="broken")
+    outbox.enqueue(100, keys(100))
+    outbox.relay(webhook.url)
+    outbox.wait_for_status(pending=0, blocked=1, dead=1)
+    assert len(webhook.arrived()) == 199
+
+    outbox.run("dead", "edit", bad, "--payload=mended")
+    outbox.run("dead", "replay", bad)
+    outbox.check_drained(webhook)
+    assert [request.body for request in webhook.accepted if request.id == bad] == [b"mended"]

@@ -92,7 +92,14 @@ TEST_F(Roles, AConsumerClaimsEnqueuesAndParks) {
     tx.session().park_dead("billing", {.id = "2"}, 1, "first");
     tx.session().park_dead("billing", {.id = "2"}, 2, "second");
   });
-  EXPECT_THAT(Client(url).error_of("DELETE FROM postrider.inbox"), denied);
+  EXPECT_THAT(Client(url).error_of("DELETE FROM postrider.messages"), denied);
+  const Database consumer = postgres::connect(url);
+  detail::Store& store = consumer.store();
+  EXPECT_THAT(store.reports().due_replays("billing", 1), testing::IsEmpty());
+  store.pruning().finish_replay("billing", "2");
+  EXPECT_EQ(store.reports().retention().inbox, std::nullopt);
+  const Time soon = store.reports().clock() + std::chrono::hours(1);
+  EXPECT_EQ(store.pruning().prune(detail::Expiring::inbox, soon, 10, false), 1);
   EXPECT_EQ(Client(granted(Role::reader)).run("SELECT last_error FROM postrider.inbox_dead"),
             "second");
 }
@@ -123,13 +130,13 @@ TEST_F(Roles, ARelayAnOperatorAndAReaderDoTheirWork) {
   const std::string reader_url = granted(Role::reader);
   const Database reader = postgres::connect(reader_url);
   EXPECT_EQ(reader.status().at(0).last_error, error);
-  EXPECT_EQ(reader.store().admin().list_dead({}, 10).size(), 1U);
+  EXPECT_EQ(reader.store().reports().list_dead({}, 10).size(), 1U);
   EXPECT_EQ(Client(reader_url).run("SELECT state FROM postrider.deliveries WHERE seq = 4"),
             "blocked");
-  EXPECT_THROW(reader.store().admin().discard({}), DatabaseError);
+  EXPECT_THROW(reader.store().operations().discard({}, 1, {}), DatabaseError);
 
   const Database operators = postgres::connect(granted(Role::operate));
-  EXPECT_EQ(operators.store().admin().replay({.error = error}), 1);
+  EXPECT_EQ(operators.store().operations().replay({.error = error}, 1, {}), 1);
   const std::vector<detail::WantedDestination> changed{{{"events", "amqp", {}, 2}}};
   operators.store().relay().record(changed, detail::RecordMode::new_and_changed);
   EXPECT_EQ(reader.status().at(0).retrying, 1);

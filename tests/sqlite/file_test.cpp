@@ -96,7 +96,7 @@ TEST_F(SqliteFile, MustBeNamedByAPath) {
 TEST_F(SqliteFile, IsCreatedOnlyByMigrateAndTransact) {
   EXPECT_THAT([&] { (void)db.status(); }, ThrowsMessage<SchemaError>(HasSubstr(path)));
   EXPECT_THROW(db.store().relay().record({}, {}), SchemaError);
-  EXPECT_THROW(db.store().admin().replay({}), SchemaError);
+  EXPECT_THROW(db.store().operations().replay({}, 1, {}), SchemaError);
   EXPECT_EQ(db.store().schema().installed_version(), 0);
   EXPECT_FALSE(fs::exists(path));
   sandbox.execute("CREATE TABLE orders (id)");

@@ -276,7 +276,7 @@ TEST_P(Log, MatchesTypesWithOnlyTheStarSpecial) {
     for (const std::string& type : types) wanted += detail::wants_type(patterns, type) ? 'r' : '.';
     EXPECT_EQ(kinds(lease({"events", "amqp", patterns})), wanted) << patterns[0];
     EXPECT_EQ(states().size(), std::ranges::count(wanted, 'r')) << patterns[0];
-    EXPECT_EQ(admin.status().at(0).pending, std::ranges::count(wanted, 'r')) << patterns[0];
+    EXPECT_EQ(db.status().at(0).pending, std::ranges::count(wanted, 'r')) << patterns[0];
   }
 }
 

@@ -191,7 +191,7 @@ TEST_P(Lines, LoseTheirDeadRowsWhenTakenUnderProceed) {
   checkpoint(lease(),
              {.position = {5}, .parked = {dead(1), dead(2), blocked(3), dead(4), blocked(5)}});
   EXPECT_THAT(due(lease(events, 0, OnDead::proceed)), ElementsAre(3, 5));
-  EXPECT_EQ(admin.count_dead({}), 3);
+  EXPECT_EQ(reports.count_dead({}), 3);
 }
 
 }  // namespace

@@ -57,8 +57,7 @@ void StoreTest::record(const DestinationRecord& destination, Start start) {
 }
 
 void StoreTest::pause(const std::string& destination) const {
-  sandbox.execute("UPDATE " + sandbox.table("destinations") + " SET paused = true WHERE name = $1",
-                  destination);
+  ASSERT_EQ(operations.set_paused(destination, true, by_ada), 1);
 }
 
 Claim StoreTest::claim(const DestinationRecord& destination, int lane) {

@@ -38,6 +38,8 @@ using Key = std::optional<std::string>;
 inline constexpr detail::Budget ample{1000, std::size_t{1} << 30};
 inline const DestinationRecord events{"events", "amqp"};
 
+inline const detail::Act by_ada{"ada", "a test"};
+
 inline Parking blocked(Seq seq) { return {seq, ParkedState::blocked}; }
 inline Parking delayed(Seq seq) { return {seq, ParkedState::delayed}; }
 inline Parking retrying(Seq seq, Duration wait = {}) {
@@ -93,7 +95,9 @@ class StoreTest : public testing::TestWithParam<Engine> {
   TestDatabase sandbox{GetParam()};
   const Database& db = sandbox.database();
   detail::RelayStore& relay = db.store().relay();
-  detail::AdminStore& admin = db.store().admin();
+  const detail::Reports& reports = db.store().reports();
+  detail::Operations& operations = db.store().operations();
+  detail::Pruning& pruning = db.store().pruning();
 };
 
 }  // namespace postrider::test

@@ -96,7 +96,7 @@ lease = "{LEASE_SECONDS}s"
 
     def undelivered(self) -> int:
         """By the product's own account, which only tells when to stop waiting."""
-        status = Process(self._postrider, "status", "--db", self.url, "--json").check()
+        status = Process(self._postrider, "status", "--db", self.url, "--json", "--exact").check()
         states = ("pending", "retrying", "blocked", "dead")
         return sum(row[state] for row in json.loads(status)["destinations"] for state in states)
 

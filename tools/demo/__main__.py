@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import sys
 
+from tools.demo.serve import serve
 from tools.demo.stage import Embedded, Services
 from tools.demo.story import Story, StoryError
 
@@ -13,8 +14,13 @@ def main() -> int:
         prog="./run demo", description="Plays an outage and a crash with real processes."
     )
     parser.add_argument("--services", action="store_true", help="on PostgreSQL and RabbitMQ")
-    stage = Services if parser.parse_args().services else Embedded
+    parser.add_argument("--serve", action="store_true", help="keep running, with the dashboard")
+    given = parser.parse_args()
+    stage = Services if given.services else Embedded
     print(f"orders-api -> {stage.database_name} -> postrider relay -> {stage.destination_name}")
+    if given.serve:
+        with contextlib.ExitStack() as stack:
+            serve(stage(stack))
     print("The outbox and notifications lines are read back from the databases.", flush=True)
 
     with contextlib.ExitStack() as stack:

@@ -40,6 +40,8 @@ class Connection {
   void roll_back() noexcept;
 
   [[nodiscard]] bool in_transaction() const;
+  /// As told at the login. A pooler makes one up.
+  [[nodiscard]] int backend_pid() const { return PQbackendPID(get()); }
   [[nodiscard]] bool is_lost() const { return lost_; }
   [[nodiscard]] bool reusable() noexcept;
 

@@ -19,13 +19,6 @@ namespace {
 
 std::string as_text(std::string_view bytes) { return detail::to_text(bytes, bytes.size()); }
 
-/// Text that differs wherever the bytes do: two ids that became one would lose a message.
-std::string as_name(std::string_view bytes) {
-  constexpr std::string_view mark = "\uFFFDbase64:";
-  if (detail::is_text(bytes) && !bytes.starts_with(mark)) return std::string(bytes);
-  return std::string(mark) + detail::base64_encode(bytes);
-}
-
 Value unless_empty(const std::string& text) { return text.empty() ? Value() : Value(text); }
 
 Rows run_in_callers_transaction(PGconn* connection, const Server::Call& call) {
@@ -46,6 +39,12 @@ Rows run_in_callers_transaction(PGconn* connection, const Server::Call& call) {
 }
 
 }  // namespace
+
+std::string as_name(std::string_view bytes) {
+  constexpr std::string_view mark = "\uFFFDbase64:";
+  if (detail::is_text(bytes) && !bytes.starts_with(mark)) return std::string(bytes);
+  return std::string(mark) + detail::base64_encode(bytes);
+}
 
 Server::Call enqueue_call(const Draft& draft) {
   const EnqueueOptions& options = draft.options;

@@ -19,4 +19,7 @@ Server::Call inbox_claim_call(std::string_view consumer, std::string_view messag
 Server::Call park_dead_call(std::string_view consumer, const Message& message, int attempts,
                             std::string_view error);
 
+/// Text that differs wherever the bytes do: two ids that became one would lose a message.
+std::string as_name(std::string_view bytes);
+
 }  // namespace postrider::postgres

@@ -176,7 +176,8 @@ class PostgresRelayStore final : public RelayStore {
                  array_of(parked, [](const Parking& row) { return to_string(row.state); }),
                  array_of(parked, &Parking::attempts),
                  array_of(parked, [](const Parking& row) { return row.due_in.count(); }),
-                 array_of(parked, &Parking::error), array_of(parked, &Parking::unanswered)});
+                 array_of(parked, &Parking::error), array_of(parked, &Parking::unanswered),
+                 checkpoint.delivered});
     return server_.write(call).boolean(0, 0);
   }
 

@@ -17,7 +17,8 @@ constexpr int latest = 1;
 
 std::string migrations_after(int from) {
   const std::string first = std::string(sql::v1_messages) + sql::v1_interface + sql::v1_positions +
-                            sql::v1_guards + sql::v1_reads + sql::v1_writes + sql::v1_operations;
+                            sql::v1_guards + sql::v1_reads + sql::v1_writes + sql::v1_retention +
+                            sql::v1_destinations + sql::v1_operations;
   const std::array<const char*, latest> migrations{first.c_str()};
   return detail::migrations_after(from, migrations);
 }
@@ -38,11 +39,11 @@ std::vector<const char*> grants_for(Role role) {
     case Role::relay:
       return {sql::grant_reader, sql::grant_relay};
     case Role::operate:
-      return {sql::grant_reader, sql::grant_inbox_reader, sql::grant_relay, sql::grant_operator};
+      return {sql::grant_reader, sql::grant_relay, sql::grant_operator};
     case Role::reader:
       break;
   }
-  return {sql::grant_reader, sql::grant_inbox_reader};
+  return {sql::grant_reader};
 }
 
 // After an error a transaction may be left open, and the pool then closes its connection.
@@ -88,6 +89,8 @@ class PostgresSchema final : public detail::Schema {
                            fmt::format(fmt::runtime(grants), connection->identifier(grantee)) +
                            "COMMIT");
   }
+
+  std::vector<detail::Finding> diagnose() override { return examine(server_); }
 
  private:
   Server& server_;

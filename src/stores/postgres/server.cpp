@@ -35,21 +35,25 @@ Server::Call Server::enter(Caller caller) const {
           {std::to_string(options_.timeout.count()), caller == Caller::relay}};
 }
 
-Rows Server::read(Caller caller, const Call& call) {
+Result Server::report(const std::string& sql, std::vector<Value> parameters) {
+  return query(Caller::admin, {sql.c_str(), std::move(parameters)}, false).to_result();
+}
+
+Rows Server::query(Caller caller, const Call& call, bool binary_rows) {
   const Call entry = enter(caller);
   const std::array<Statement, 4> statements{{
       {.sql = "BEGIN ISOLATION LEVEL READ COMMITTED"},
       {.sql = entry.sql, .parameters = entry.parameters},
-      {.sql = call.sql, .parameters = call.parameters, .binary_rows = true},
+      {.sql = call.sql, .parameters = call.parameters, .binary_rows = binary_rows},
       {.sql = "COMMIT"},
   }};
   // After an error the transaction is still open, and so the pool closes the connection.
   return std::move(borrow()->run(statements)[2]);
 }
 
-Rows Server::write(std::span<const Call> calls) {
+Rows Server::write(std::span<const Call> calls, Caller caller) {
   const ConnectionPool::Borrowed connection = borrow();
-  const Call entry = enter(Caller::relay);
+  const Call entry = enter(caller);
   std::string script = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;\n" +
                        connection->bind(entry.sql, entry.parameters);
   for (const Call& call : calls) script += ";\n" + connection->bind(call.sql, call.parameters);

@@ -27,11 +27,12 @@ class Server {
   Server(std::string url, const DatabaseOptions& options);
 
   /// The rows are in the binary format.
-  Rows read(Caller caller, const Call& call);
+  Rows read(Caller caller, const Call& call) { return query(caller, call, true); }
+  Result report(const std::string& sql, std::vector<Value> parameters);
 
   /// Needs the primary. The server commits without another word from us, so a frozen process keeps
   /// no lock. Returns the last call's rows, in the text format.
-  Rows write(std::span<const Call> calls);
+  Rows write(std::span<const Call> calls, Caller caller = Caller::relay);
   Rows write(const Call& call) { return write(std::span(&call, 1)); }
 
   ConnectionPool::Borrowed borrow() { return pool_.borrow(); }
@@ -43,6 +44,7 @@ class Server {
 
  private:
   [[nodiscard]] Call enter(Caller caller) const;
+  Rows query(Caller caller, const Call& call, bool binary_rows);
 
   std::string url_;
   DatabaseOptions options_;

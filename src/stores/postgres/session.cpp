@@ -2,7 +2,6 @@
 
 #include <array>
 #include <chrono>
-#include <exception>
 #include <optional>
 #include <sstream>
 #include <string>
@@ -11,6 +10,7 @@
 #include <vector>
 
 #include "core/backoff.hpp"
+#include "core/failure_latch.hpp"
 #include "core/text.hpp"
 #include "postgres_sql.hpp"
 #include "stores/postgres/outbox.hpp"
@@ -119,21 +119,12 @@ class PostgresSession final : public detail::Session {
   }
 
  private:
-  /// Runs `step` unless an earlier one failed, and remembers if this one does.
   template <class Step>
-  std::invoke_result_t<Step&> guarded(Step step) {
-    if (failure_) std::rethrow_exception(failure_);
-    if (!connection_) throw UsageError("the transaction has ended");
-    const std::string prefix = "an earlier statement failed, so the transaction cannot go on: ";
-    try {
+  std::invoke_result_t<const Step&> guarded(const Step& step) {
+    return latch_.run([&] {
+      if (!connection_) throw UsageError("the transaction has ended");
       return step();
-    } catch (const TransientError& error) {
-      failure_ = std::make_exception_ptr(TransientError(prefix + error.what(), error.code()));
-      throw;
-    } catch (const std::exception& error) {
-      failure_ = std::make_exception_ptr(DatabaseError(prefix + error.what(), "25P02"));
-      throw;
-    }
+    });
   }
 
   Rows call(const Server::Call& call) {
@@ -164,7 +155,7 @@ class PostgresSession final : public detail::Session {
   Isolation isolation_;
   bool begun_ = false;
   std::optional<std::string> transaction_;
-  std::exception_ptr failure_;
+  detail::FailureLatch latch_{"25P02"};
 };
 
 }  // namespace

@@ -19,14 +19,18 @@ class PostgresStore final : public detail::Store {
   }
   detail::Schema& schema() override { return *schema_; }
   detail::RelayStore& relay() override { return *relay_; }
-  detail::AdminStore& admin() override { return *admin_; }
+  const detail::Reports& reports() override { return reports_; }
+  detail::Operations& operations() override { return *operations_; }
+  detail::Pruning& pruning() override { return *pruning_; }
 
  private:
   Server server_;
   ConnectionPool sessions_;
   std::unique_ptr<detail::Schema> schema_ = make_schema(server_);
   std::unique_ptr<detail::RelayStore> relay_ = make_relay_store(server_);
-  std::unique_ptr<detail::AdminStore> admin_ = make_admin_store(server_);
+  detail::Reports reports_ = make_reports(server_);
+  std::unique_ptr<detail::Operations> operations_ = make_operations(server_);
+  std::unique_ptr<detail::Pruning> pruning_ = make_pruning(server_);
 };
 
 }  // namespace

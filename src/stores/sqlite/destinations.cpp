@@ -32,7 +32,7 @@ void write_record(Executor& db, const DestinationRecord& record) {
 }
 
 void start_lanes(Executor& db, const DestinationRecord& record, const Position& start) {
-  db.change(sql::clear_positions, {record.name});
+  db.change(sql::clear_positions, {record.name, record.lanes});
   for (int lane = 0; lane < record.lanes; ++lane) store_position(db, record.name, lane, start);
 }
 
@@ -54,7 +54,8 @@ void record_destinations(Executor& db, std::span<const detail::WantedDestination
   const detail::RecordPlan plan = detail::plan_records(recorded, wanted, mode);
   for (const auto& [record, start] : plan.add) {
     write_record(db, record);
-    start_lanes(db, record, {.high = start == Start::now ? checked_last_seq(db) : 0});
+    start_lanes(db, record,
+                {.high = start == Start::now ? checked_last_seq(db) : pruned_through(db)});
   }
   for (const DestinationRecord& record : plan.change) {
     const int old_count = std::ranges::find(recorded, record.name, &DestinationRecord::name)->lanes;
@@ -92,12 +93,17 @@ Position load_position(Executor& db, const std::string& destination, int lane) {
 }
 
 void store_position(Executor& db, const std::string& destination, int lane,
-                    const Position& position, const std::string& outage) {
+                    const Position& position, const std::string& outage, std::int64_t delivered) {
   std::string gaps;
   for (const auto& [first, last] : position.gaps) {
     gaps += fmt::format("{}\"{}\":{}", gaps.empty() ? "" : ",", first, last);
   }
-  db.change(sql::put_position, {destination, lane, position.high, '{' + gaps + '}', outage});
+  db.change(sql::put_position,
+            {destination, lane, position.high, '{' + gaps + '}', outage, delivered});
+}
+
+detail::Seq pruned_through(Executor& db) {
+  return db.collect("SELECT pruned_through FROM postrider_retention", {}).scalar().integer();
 }
 
 detail::Seq checked_last_seq(Executor& db, detail::Seq passed) {

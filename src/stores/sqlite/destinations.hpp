@@ -19,7 +19,11 @@ void require_recorded(Executor& db, const detail::DestinationRecord& record);
 
 detail::Position load_position(Executor& db, const std::string& destination, int lane);
 void store_position(Executor& db, const std::string& destination, int lane,
-                    const detail::Position& position, const std::string& outage = {});
+                    const detail::Position& position, const std::string& outage = {},
+                    std::int64_t delivered = 0);
+
+/// Where a destination that starts from the oldest message begins.
+detail::Seq pruned_through(Executor& db);
 
 /// The highest seq ever committed. Throws IntegrityError if a row got round the table's guard, or
 /// if `passed`, which a lane has reached, is beyond it.

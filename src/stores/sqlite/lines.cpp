@@ -24,6 +24,8 @@ void Lines::replay(detail::Seq seq) {
   change_row({.seq = seq, .state = state, .error = last_error(seq)}, OnDead::hold);
 }
 
+void Lines::discard(detail::Seq seq) { note_keys(db_.query(sql::discard, {destination_, seq})); }
+
 void Lines::let_pass_dead(int lane) {
   note_keys(db_.query(sql::dead_leave_lines, {destination_, lane}));
 }

@@ -21,6 +21,7 @@ class Lines {
   void park(const detail::Parking& parking, int lane, OnDead on_dead);
   void unpark(detail::Seq seq);
   void replay(detail::Seq seq);
+  void discard(detail::Seq seq);
   void let_pass_dead(int lane);
 
   /// Leaves the head of each line that was touched due, unless it is dead, and no other row.

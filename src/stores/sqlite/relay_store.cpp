@@ -119,13 +119,13 @@ bool RelayStore::checkpoint(const Lease& lease, const detail::Checkpoint& checkp
   for (const detail::Seq seq : checkpoint.unparked) lines.unpark(seq);
   lines.settle();
   store_position(*db, claim.destination.name, claim.lane, checkpoint.position,
-                 detail::storable_error(checkpoint.outage));
+                 detail::storable_error(checkpoint.outage), checkpoint.delivered);
   db->commit();
   return true;
 }
 
 bool RelayStore::is_idle(const std::string& destination) {
-  return file_.begin_read()->finds_row(std::string(sql::uncovered) + sql::is_idle, {destination});
+  return file_.begin_read()->finds_row(sql::is_idle, {destination});
 }
 
 }  // namespace postrider::sqlite

@@ -1,8 +1,11 @@
 #include "stores/sqlite/schema.hpp"
 
+#include <sqlite3.h>
+
 #include <array>
 
 #include "sqlite_sql.hpp"
+#include "stores/sqlite/destinations.hpp"
 
 namespace postrider::sqlite {
 namespace {
@@ -57,6 +60,33 @@ std::string Schema::script(int from) const {
 
 void Schema::grant(detail::Role /*role*/, const std::string& /*grantee*/) {
   throw ConfigError("SQLite has no roles to grant to; set the permissions of the file instead");
+}
+
+std::vector<detail::Finding> Schema::diagnose() {
+  using Level = detail::Finding::Level;
+  const Borrowed db = file_.begin_read();
+  const std::string path = sqlite3_db_filename(db->handle(), "main");
+  std::vector<detail::Finding> findings{
+      {"server", Level::ok, std::string("SQLite ") + sqlite3_libversion()},
+      {"grants", Level::ok, "this user may write the file"},
+      {"durability", Level::ok,
+       "the file is in WAL mode, and Postrider's commits wait for the disk"},
+      {"guards", Level::ok, "nothing can hide a message from a relay"}};
+  if (sqlite3_db_readonly(db->handle(), "main") == 1) {
+    findings[1] = {"grants", Level::problem, "this user may not write the file",
+                   "give it write access to " + path + " and to its folder"};
+  }
+  if (!db->finds_row("SELECT 1 FROM pragma_journal_mode WHERE journal_mode = 'wal'")) {
+    findings[2] = {"durability", Level::warning, "readers and writers hold each other up",
+                   "run PRAGMA journal_mode = WAL, and keep applications from changing it"};
+  }
+  try {
+    checked_last_seq(*db);
+  } catch (const IntegrityError& error) {
+    findings[3] = {"guards", Level::problem, "relays stop, because messages could be missed",
+                   error.what()};
+  }
+  return findings;
 }
 
 }  // namespace postrider::sqlite

@@ -18,6 +18,7 @@ class Schema final : public detail::Schema {
   void migrate() override;
   [[nodiscard]] std::string script(int from) const override;
   void grant(detail::Role role, const std::string& grantee) override;
+  std::vector<detail::Finding> diagnose() override;
 
  private:
   File& file_;

@@ -2,7 +2,7 @@
 
 #include "core/store.hpp"
 #include "core/tracing.hpp"
-#include "stores/sqlite/admin_store.hpp"
+#include "stores/sqlite/admin.hpp"
 #include "stores/sqlite/file.hpp"
 #include "stores/sqlite/messages.hpp"
 #include "stores/sqlite/relay_store.hpp"
@@ -21,13 +21,17 @@ class Store final : public detail::Store {
   }
   detail::Schema& schema() override { return schema_; }
   detail::RelayStore& relay() override { return relay_; }
-  detail::AdminStore& admin() override { return admin_; }
+  const detail::Reports& reports() override { return reports_; }
+  detail::Operations& operations() override { return *operations_; }
+  detail::Pruning& pruning() override { return *pruning_; }
 
  private:
   File file_;
   Schema schema_{file_};
   RelayStore relay_{file_};
-  AdminStore admin_{file_};
+  detail::Reports reports_ = make_reports(file_);
+  std::unique_ptr<detail::Operations> operations_ = make_operations(file_);
+  std::unique_ptr<detail::Pruning> pruning_ = make_pruning(file_);
 };
 
 void require_transaction(const Executor& db) {

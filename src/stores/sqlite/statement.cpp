@@ -169,6 +169,27 @@ std::int64_t Executor::change(std::string_view sql, std::span<const Value> param
   return sqlite3_changes64(handle_);
 }
 
+Result Executor::collect(std::string_view sql, std::span<const Value> parameters) {
+  const std::int64_t total_before = sqlite3_total_changes64(handle());
+  Statement statement = open(sql, parameters);
+  Result result;
+  while (statement.next()) {
+    Row& row = result.rows.emplace_back();
+    for (int column = 0; column < statement.columns(); ++column) {
+      row.push_back(statement.value(column));
+    }
+  }
+  // Only now, since running a cached statement may prepare it again for a changed table.
+  for (int column = 0; column < statement.columns(); ++column) {
+    result.columns.push_back(statement.name(column));
+  }
+  // A statement that changes nothing leaves the count of an earlier one in place.
+  if (sqlite3_total_changes64(handle()) != total_before) {
+    result.rows_changed = sqlite3_changes64(handle());
+  }
+  return result;
+}
+
 bool Executor::in_transaction() const { return sqlite3_get_autocommit(handle_) == 0; }
 
 }  // namespace postrider::sqlite

@@ -75,6 +75,8 @@ class Executor {
     return query(sql, parameters).next();
   }
 
+  Result collect(std::string_view sql, std::span<const Value> parameters);
+
   /// Runs an INSERT, UPDATE or DELETE, and returns how many rows it changed.
   std::int64_t change(std::string_view sql, std::span<const Value> parameters);
   std::int64_t change(std::string_view sql, Parameters parameters) {

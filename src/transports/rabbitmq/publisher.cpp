@@ -173,12 +173,28 @@ class Publisher final : public Transport {
   std::jthread thread_;
 };
 
+std::string probe(const SendSettings& settings) try {
+  const Waiter waiter;
+  Connection connection(settings.broker, waiter);
+  const std::string exchange = settings.fixed_exchange.value_or("");
+  const bool routes = exchange.empty() || has_exchange(connection, exchange);
+  connection.close();
+  if (routes) return describe(settings.broker, "the login works");
+  throw Error("there is no exchange \"" + exchange +
+              "\", so no queue is bound. Start a consumer, or declare it and bind a queue");
+} catch (const std::exception& failure) {
+  throw Error(describe(settings.broker, failure.what()));
+}
+
 }  // namespace
 
 Endpoint endpoint(const std::string& url) {
-  return {"amqp", [settings = SendSettings::parse(url)](TransportContext context) {
+  const SendSettings settings = SendSettings::parse(url);
+  return {"amqp",
+          [settings](TransportContext context) {
             return std::make_unique<Publisher>(settings, std::move(context));
-          }};
+          },
+          [settings] { return probe(settings); }};
 }
 
 }  // namespace postrider::rabbitmq

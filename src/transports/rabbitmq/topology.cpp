@@ -29,6 +29,18 @@ void declare_exchange_if_absent(Connection& connection, std::string_view name) {
                     AMQP_EXCHANGE_DECLARE_OK_METHOD);
 }
 
+bool has_exchange(Connection& connection, std::string_view name) try {
+  amqp_exchange_declare_t declare{};
+  declare.exchange = bytes(name);
+  declare.type = bytes("topic");
+  declare.passive = 1;
+  connection.call(AMQP_EXCHANGE_DECLARE_METHOD, &declare, AMQP_EXCHANGE_DECLARE_OK_METHOD);
+  return true;
+} catch (const ChannelClosed& closed) {
+  if (closed.code != AMQP_NOT_FOUND) throw;
+  return false;
+}
+
 void declare_queue_if_absent(Connection& connection, std::string_view name, Table arguments) {
   amqp_queue_declare_t declare{};
   declare.queue = bytes(name);

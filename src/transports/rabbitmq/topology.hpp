@@ -20,4 +20,7 @@ void bind_queue(Connection& connection, std::string_view queue, std::string_view
 /// Has the broker confirm each publish on the channel, numbering them from 1.
 void select_confirms(Connection& connection);
 
+/// If not, the channel is closed.
+bool has_exchange(Connection& connection, std::string_view name);
+
 }  // namespace postrider::rabbitmq

@@ -92,15 +92,36 @@ class WebhookTransport final : public Transport {
   std::jthread worker_;
 };
 
+/// Connects, and shakes hands under TLS. Any request could have an effect, so none is sent.
+std::string probe(const Target& target) {
+  const std::unique_ptr<CURL, void (*)(CURL*)> easy(curl_easy_init(), curl_easy_cleanup);
+  const std::string origin = target.url.redacted();
+  curl_easy_setopt(easy.get(), CURLOPT_URL, origin.c_str());
+  curl_easy_setopt(easy.get(), CURLOPT_CONNECT_ONLY, 1L);
+  curl_easy_setopt(easy.get(), CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(easy.get(), CURLOPT_TIMEOUT_MS,
+                   static_cast<long>(target.options.timeout.count()));
+  if (!target.options.ca_file.empty()) {
+    curl_easy_setopt(easy.get(), CURLOPT_CAINFO, target.options.ca_file.c_str());
+    curl_easy_setopt(easy.get(), CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+  }
+  if (const CURLcode result = curl_easy_perform(easy.get()); result != CURLE_OK) {
+    throw Error(origin + ": " + curl_easy_strerror(result));
+  }
+  return origin + " takes connections";
+}
+
 }  // namespace
 
 Endpoint endpoint(const std::string& url, const EndpointOptions& options) {
   static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
   if (started != CURLE_OK) throw Error(curl_easy_strerror(started));
+  const auto target = std::make_shared<const Target>(url, options);
   return {"http",
-          [target = std::make_shared<const Target>(url, options)](TransportContext context) {
+          [target](TransportContext context) {
             return std::make_unique<WebhookTransport>(target, std::move(context));
-          }};
+          },
+          [target] { return probe(*target); }};
 }
 
 }  // namespace postrider::webhook

@@ -1,2 +1,3 @@
-GRANT SELECT, INSERT ON postrider.inbox TO {0};
-GRANT SELECT, INSERT, UPDATE ON postrider.inbox_dead TO {0};
+GRANT SELECT, INSERT, DELETE ON postrider.inbox TO {0};
+GRANT SELECT, INSERT, UPDATE, DELETE ON postrider.inbox_dead TO {0};
+GRANT SELECT ON postrider.retention TO {0};

@@ -1,3 +1,5 @@
 GRANT SELECT ON postrider.messages, postrider.destinations, postrider.checkpoints,
-                postrider.positions, postrider.parked, postrider.unread, postrider.deliveries
+                postrider.positions, postrider.parked, postrider.unread, postrider.deliveries,
+                postrider.holders, postrider.candidates, postrider.inbox, postrider.inbox_dead,
+                postrider.dead_letters, postrider.audit, postrider.retention
   TO {0};

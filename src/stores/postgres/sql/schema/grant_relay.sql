@@ -4,3 +4,7 @@ GRANT SELECT, INSERT, UPDATE, DELETE
   ON postrider.parked, postrider.leases, postrider.valid_leases, postrider.candidates TO {0};
 GRANT USAGE ON SEQUENCE postrider.places TO {0};
 GRANT UPDATE ON SEQUENCE postrider.closed_through TO {0};
+-- For pruning.
+GRANT DELETE ON postrider.messages, postrider.inbox TO {0};
+GRANT UPDATE ON postrider.retention TO {0};
+GRANT INSERT, DELETE ON postrider.audit TO {0};

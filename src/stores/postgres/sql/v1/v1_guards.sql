@@ -19,9 +19,11 @@ BEGIN
     PERFORM set_config('plan_cache_mode', 'force_generic_plan', true),
             set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
             set_config('enable_sort', 'off', true);
+    -- A table that was rewritten looks empty to an older snapshot, so the lock must come first.
+    LOCK TABLE postrider.messages, postrider.parked IN ACCESS SHARE MODE;
+  ELSE
+    PERFORM set_config('DateStyle', 'ISO', true), set_config('TimeZone', 'UTC', true);
   END IF;
-  -- A table that was rewritten looks empty to an older snapshot, so the lock must come first.
-  LOCK TABLE postrider.messages, postrider.parked IN ACCESS SHARE MODE;
 END $$;
 
 -- pg_sequence_last_value would take the lock by which writers are known.

@@ -36,8 +36,9 @@ CREATE TABLE postrider.inbox (
   consumer text COLLATE "C" NOT NULL,
   message_id text COLLATE "C" NOT NULL,
   claimed_at timestamptz NOT NULL DEFAULT clock_timestamp(),
-  PRIMARY KEY (consumer, message_id)
+  PRIMARY KEY (message_id, consumer)
 );
+CREATE INDEX inbox_age ON postrider.inbox (claimed_at);
 
 -- An index entry has a limit, so long text is kept as its hash. So is text that looks like one.
 CREATE FUNCTION postrider.inbox_key(name text) RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$
@@ -62,6 +63,7 @@ CREATE TABLE postrider.inbox_dead (
   consumer text COLLATE "C" NOT NULL,
   message_id text COLLATE "C" NOT NULL,
   died_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+  replayed_at timestamptz,  -- set while it waits for its consumer to take it again
   occurred_at timestamptz NOT NULL,
   attempts integer NOT NULL,
   schema_version integer NOT NULL,
@@ -76,5 +78,6 @@ CREATE TABLE postrider.inbox_dead (
   payload_bytes bytea
 );
 CREATE UNIQUE INDEX inbox_dead_message
-  ON postrider.inbox_dead (postrider.inbox_key(consumer), postrider.inbox_key(message_id));
+  ON postrider.inbox_dead (postrider.inbox_key(message_id), postrider.inbox_key(consumer));
+CREATE INDEX inbox_dead_replayed ON postrider.inbox_dead (died_at) WHERE replayed_at IS NOT NULL;
 

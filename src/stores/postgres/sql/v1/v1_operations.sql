@@ -1,99 +1,46 @@
--- Version 1: recording destinations, and what operators do.
+-- Version 1: what operators do to messages, and its record. Callers first call take_turn.
 
--- Waits for checkpoints under way, and keeps relays off the destination until the commit.
-CREATE FUNCTION postrider.revoke_leases(the_destination text) RETURNS void LANGUAGE plpgsql AS $$
+CREATE TABLE postrider.audit (
+  at timestamptz NOT NULL DEFAULT clock_timestamp(),
+  number bigint GENERATED ALWAYS AS IDENTITY,
+  actor text NOT NULL,
+  database_user text NOT NULL DEFAULT session_user,
+  action text NOT NULL,
+  subject text NOT NULL,
+  count bigint NOT NULL,
+  PRIMARY KEY (at, number)
+);
+
+-- Returns `changed`. A dry run has no actor.
+CREATE FUNCTION postrider.record_act(action text, actor text, subject text, changed bigint)
+RETURNS bigint LANGUAGE plpgsql AS $$
 BEGIN
-  PERFORM FROM postrider.destinations WHERE name = the_destination FOR UPDATE;
-  DELETE FROM postrider.leases WHERE destination = the_destination;
+  IF changed > 0 AND actor IS NOT NULL THEN
+    INSERT INTO postrider.audit (actor, action, subject, count)
+    VALUES (actor, action, subject, changed);
+  END IF;
+  RETURN changed;
 END $$;
 
-CREATE FUNCTION postrider.records_digest() RETURNS text LANGUAGE sql STABLE AS $$
-  SELECT coalesce(encode(sha256(convert_to(
-    string_agg((name, scheme, types, lanes)::text, '' ORDER BY name), 'UTF8')), 'hex'), '')
-  FROM postrider.destinations
+-- Those of a JSON array's strings that could be a message's id.
+CREATE FUNCTION postrider.uuids(ids jsonb) RETURNS uuid[] LANGUAGE sql IMMUTABLE AS $$
+  SELECT ARRAY(SELECT id::uuid FROM jsonb_array_elements_text(ids) AS id
+               WHERE id ~* '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$')
 $$;
 
--- The client plans a change from the records that it has read, and starts again if they are stale.
-CREATE FUNCTION postrider.lock_records(digest text) RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
-  PERFORM pg_advisory_xact_lock(1886352244, 2);
-  IF postrider.records_digest() <> digest THEN
-    RAISE serialization_failure USING MESSAGE = 'the destinations on record keep changing';
-  END IF;
-END $$;
+CREATE VIEW postrider.dead_letters AS
+SELECT destination, NULL::text COLLATE "C" AS consumer, seq, id::text COLLATE "C" AS id, type, key,
+       attempts, last_error, changed_at AS died_at
+FROM postrider.parked WHERE state = 'dead'
+UNION ALL
+SELECT NULL, consumer, NULL, message_id, type, key, attempts, last_error, died_at
+FROM postrider.inbox_dead WHERE replayed_at IS NULL;
 
--- The position that covers what has committed, and nothing that may yet.
-CREATE FUNCTION postrider.present_position(OUT high bigint, OUT gaps int8multirange)
-LANGUAGE plpgsql AS $$
-DECLARE
-  closed constant bigint := (SELECT last_value FROM postrider.closed_through);
-BEGIN
-  PERFORM postrider.check_definitions();
-  high := postrider.check_sequence(0);
-  gaps := '{}';
-  IF NOT EXISTS (SELECT FROM postrider.open_writers()) THEN
-    PERFORM postrider.close_through(high);
-    RETURN;
-  END IF;
-  SELECT coalesce(max(seq), closed),
-         coalesce(range_agg(int8range(before + 1, seq)) FILTER (WHERE seq > before + 1), '{}')
-  INTO high, gaps
-  FROM (SELECT seq, lag(seq, 1, closed) OVER (ORDER BY seq) AS before
-        FROM postrider.messages WHERE seq > closed) AS visible;
-END $$;
-
-CREATE FUNCTION postrider.add_destination(
-    the_name text, the_scheme text, the_types text[], the_lanes integer, start_now boolean)
-RETURNS void LANGUAGE plpgsql AS $$
-DECLARE
-  high bigint := 0;
-  gaps int8multirange := '{}';
-BEGIN
-  IF start_now THEN SELECT * INTO high, gaps FROM postrider.present_position(); END IF;
-  INSERT INTO postrider.destinations (name, scheme, types, lanes)
-  VALUES (the_name, the_scheme, the_types, the_lanes);
-  PERFORM postrider.append_checkpoint(the_name, lane, high, gaps, NULL)
-  FROM generate_series(0, the_lanes - 1) AS lane;
-END $$;
-
-CREATE FUNCTION postrider.change_destination(
-    the_name text, the_scheme text, the_types text[], the_lanes integer)
-RETURNS void LANGUAGE plpgsql AS $$
-DECLARE
-  shared record;
-BEGIN
-  PERFORM postrider.revoke_leases(the_name);
-  DELETE FROM postrider.candidates WHERE destination = the_name;
-  IF the_lanes <> (SELECT lanes FROM postrider.destinations WHERE name = the_name) THEN
-    SELECT min(p.high) AS high,
-           coalesce(range_agg(gap) FILTER (WHERE gap IS NOT NULL), '{}')
-             * int8multirange(int8range(1, min(p.high) + 1)) AS gaps
-    INTO shared FROM postrider.positions p LEFT JOIN unnest(p.gaps) AS gap ON true
-    WHERE p.destination = the_name;
-    DELETE FROM postrider.checkpoints WHERE destination = the_name AND lane >= the_lanes;
-    PERFORM postrider.append_checkpoint(the_name, lane, shared.high, shared.gaps, NULL)
-    FROM generate_series(0, the_lanes - 1) AS lane;
-    UPDATE postrider.parked SET lane = postrider.lane_of(key, seq, the_lanes)
-    WHERE destination = the_name AND lane <> postrider.lane_of(key, seq, the_lanes);
-  END IF;
-  UPDATE postrider.destinations SET (scheme, types, lanes) = (the_scheme, the_types, the_lanes)
-  WHERE name = the_name;
-END $$;
-
--- NULL sets no condition.
-CREATE FUNCTION postrider.find_dead(
-    ids uuid[], the_destination text, type_pattern text, the_key text, error_part text,
-    since timestamptz, until timestamptz)
-RETURNS SETOF postrider.parked LANGUAGE sql STABLE AS $$
-  SELECT * FROM postrider.parked
-  WHERE state = 'dead'
-    AND (ids IS NULL OR id = ANY (ids))
-    AND (the_destination IS NULL OR destination = the_destination)
-    AND (type_pattern IS NULL OR type LIKE ANY (postrider.like_patterns(ARRAY[type_pattern])))
-    AND (the_key IS NULL OR key = the_key)
-    AND (error_part IS NULL OR strpos(coalesce(last_error, ''), error_part) > 0)
-    AND (since IS NULL OR changed_at >= since)
-    AND (until IS NULL OR changed_at < until)
+CREATE FUNCTION postrider.inbox_dead_row(the_consumer text, the_id text)
+RETURNS tid LANGUAGE sql STABLE STRICT AS $$
+  SELECT ctid FROM postrider.inbox_dead
+  WHERE postrider.inbox_key(message_id) = postrider.inbox_key(the_id)
+    AND postrider.inbox_key(consumer) = postrider.inbox_key(the_consumer)
 $$;
 
 -- Revokes the leases, and returns those of `seqs` that are dead even then, in the log's order.
@@ -130,8 +77,80 @@ END $$;
 
 CREATE FUNCTION postrider.discard(the_destination text, seqs bigint[])
 RETURNS integer LANGUAGE plpgsql AS $$
+DECLARE
+  the_seq bigint;
+  line text;
+  lines text[] := '{}';
 BEGIN
   seqs := postrider.seize_dead(the_destination, seqs);
-  PERFORM postrider.unpark(the_destination, seqs);
+  FOREACH the_seq IN ARRAY seqs LOOP
+    UPDATE postrider.parked
+    SET state = 'discarded', place = NULL, changed_at = statement_timestamp()
+    WHERE destination = the_destination AND seq = the_seq RETURNING key INTO line;
+    lines := lines || line;
+  END LOOP;
+  PERFORM postrider.wake_lines(the_destination, lines);
   RETURN cardinality(seqs);
+END $$;
+
+CREATE FUNCTION postrider.retry(the_destination text, seqs bigint[])
+RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+  the_seq bigint;
+  changed bigint := 0;
+BEGIN
+  PERFORM postrider.revoke_leases(the_destination);
+  FOREACH the_seq IN ARRAY seqs LOOP
+    UPDATE postrider.parked
+    SET due_at = CASE WHEN due_at > statement_timestamp() THEN statement_timestamp() ELSE due_at END
+    WHERE destination = the_destination AND seq = the_seq AND state = 'retrying';
+    changed := changed + FOUND::integer;
+  END LOOP;
+  RETURN changed;
+END $$;
+
+-- For one destination, or for '' all. Only what is not yet due can be known not to have been sent.
+CREATE FUNCTION postrider.cancel(the_destination text, seqs bigint[])
+RETURNS bigint LANGUAGE plpgsql STRICT AS $$
+DECLARE
+  names constant text[] := ARRAY(SELECT name FROM postrider.destinations
+                                 WHERE the_destination IN (name, '') ORDER BY name);
+  locked_at timestamptz;
+  the_seq bigint;
+  touched boolean;
+  changed bigint := 0;
+BEGIN
+  PERFORM postrider.revoke_leases(name) FROM unnest(names) AS name;
+  locked_at := clock_timestamp();
+  FOREACH the_seq IN ARRAY seqs LOOP
+    INSERT INTO postrider.parked
+    SELECT d.name, seq, postrider.lane_of(key, seq, d.lanes), 'delayed', NULL, not_before, 0, false,
+           NULL, locked_at, id, enqueued_at, occurred_at, not_before, schema_version, type, key,
+           content_type, headers, traceparent, tracestate, payload, payload_bytes
+    FROM postrider.messages, postrider.destinations d
+    WHERE seq = the_seq AND not_before > locked_at
+      AND d.name = ANY (names) AND type LIKE ANY (d.type_patterns)
+    ON CONFLICT DO NOTHING;
+    UPDATE postrider.parked SET state = 'cancelled', due_at = NULL, changed_at = locked_at
+    WHERE destination = ANY (names) AND seq = the_seq AND state = 'delayed'
+      AND not_before > locked_at;
+    touched := FOUND;
+    IF the_destination = '' THEN
+      DELETE FROM postrider.messages WHERE seq = the_seq AND not_before > locked_at;
+      touched := touched OR FOUND;
+    END IF;
+    changed := changed + touched::integer;
+  END LOOP;
+  RETURN changed;
+END $$;
+
+CREATE FUNCTION postrider.erase(seqs bigint[]) RETURNS void LANGUAGE plpgsql STRICT AS $$
+DECLARE
+  the_name text;
+BEGIN
+  FOR the_name IN SELECT name FROM postrider.destinations ORDER BY name LOOP
+    PERFORM postrider.revoke_leases(the_name);
+    PERFORM postrider.unpark(the_name, seqs);
+  END LOOP;
+  DELETE FROM postrider.messages WHERE seq = ANY (seqs);
 END $$;

@@ -34,17 +34,27 @@ CREATE TABLE postrider.checkpoints (
   high bigint NOT NULL,
   gaps int8multirange NOT NULL,
   outage text,
+  delivered bigint NOT NULL,  -- by this lane so far
+  delivered_at timestamptz,
   PRIMARY KEY (destination, lane, number)
 );
 
 CREATE VIEW postrider.positions AS
 SELECT d.name AS destination, lanes.lane, coalesce(c.high, 0) AS high,
-       coalesce(c.gaps, '{}') AS gaps, c.outage, c.written_at
+       coalesce(c.gaps, '{}') AS gaps, c.outage, c.written_at,
+       coalesce(c.delivered, 0) AS delivered, c.delivered_at
 FROM postrider.destinations d
 CROSS JOIN generate_series(0, d.lanes - 1) AS lanes (lane)
 LEFT JOIN LATERAL (SELECT * FROM postrider.checkpoints c
                    WHERE c.destination = d.name AND c.lane = lanes.lane
                    ORDER BY c.number DESC LIMIT 1) c ON true;
+
+-- The number up to which a destination, or for NULL each one, has dealt with all. NULL if there is
+-- none on record.
+CREATE FUNCTION postrider.passed_by(the_destination text) RETURNS bigint LANGUAGE sql STABLE AS $$
+  SELECT min(coalesce(lower(gaps) - 1, high)) FROM postrider.positions
+  WHERE the_destination IS NULL OR destination = the_destination
+$$;
 
 -- Numbers are used again after a crash or a promotion, so what a relay remembers must not outlive
 -- either. Both empty an unlogged table.
@@ -64,6 +74,9 @@ CREATE VIEW postrider.valid_leases AS
 SELECT destination, lane, relay, token, expires_at FROM postrider.leases
 WHERE server_started_at = pg_postmaster_start_time() AND table_id = tableoid;
 
+CREATE VIEW postrider.holders AS
+SELECT destination, lane, relay FROM postrider.valid_leases WHERE expires_at >= clock_timestamp();
+
 CREATE UNLOGGED TABLE postrider.candidates (
   destination text COLLATE "C" NOT NULL,
   lane integer NOT NULL,
@@ -78,7 +91,8 @@ CREATE TABLE postrider.parked (
   destination text COLLATE "C" NOT NULL,
   seq bigint NOT NULL,
   lane integer NOT NULL,
-  state text NOT NULL CHECK (state IN ('delayed', 'retrying', 'blocked', 'dead')),
+  state text NOT NULL
+    CHECK (state IN ('delayed', 'retrying', 'blocked', 'dead', 'discarded', 'cancelled')),
   place bigint,        -- orders the line of rows that hold a key up; NULL for a row in none
   due_at timestamptz,  -- NULL for a dead row, and for one behind the head of its line
   attempts integer NOT NULL,
@@ -104,7 +118,7 @@ CREATE TABLE postrider.parked (
 CREATE INDEX parked_line ON postrider.parked (destination, key, place) WHERE place IS NOT NULL;
 CREATE INDEX parked_due ON postrider.parked (destination, lane, due_at, seq)
   WHERE due_at IS NOT NULL;
-CREATE INDEX parked_dead ON postrider.parked (seq, destination) WHERE state = 'dead';
+CREATE INDEX parked_state ON postrider.parked (state, destination, seq) WHERE state <> '';
 
 CREATE TRIGGER refuse_truncate BEFORE TRUNCATE ON postrider.parked
   EXECUTE FUNCTION postrider.refuse_truncate();

@@ -98,16 +98,18 @@ END $$;
 
 CREATE FUNCTION postrider.append_checkpoint(
     the_destination text, the_lane integer, the_high bigint, the_gaps int8multirange,
-    the_outage text)
+    the_outage text DEFAULT NULL, newly_delivered bigint DEFAULT 0)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
   previous record;
 BEGIN
-  SELECT number, written_at INTO previous FROM postrider.checkpoints
+  SELECT number, written_at, delivered, delivered_at INTO previous FROM postrider.checkpoints
   WHERE destination = the_destination AND lane = the_lane ORDER BY number DESC LIMIT 1;
-  INSERT INTO postrider.checkpoints (destination, lane, number, high, gaps, outage)
+  INSERT INTO postrider.checkpoints (destination, lane, number, high, gaps, outage, delivered,
+                                     delivered_at)
   VALUES (the_destination, the_lane, coalesce(previous.number, 0) + 1,
-          the_high, the_gaps, the_outage);
+          the_high, the_gaps, the_outage, coalesce(previous.delivered, 0) + newly_delivered,
+          CASE WHEN newly_delivered > 0 THEN clock_timestamp() ELSE previous.delivered_at END);
   IF date_trunc('minute', previous.written_at) = date_trunc('minute', clock_timestamp()) THEN
     DELETE FROM postrider.checkpoints
     WHERE destination = the_destination AND lane = the_lane AND number = previous.number;
@@ -117,7 +119,8 @@ END $$;
 CREATE FUNCTION postrider.checkpoint(
     the_destination text, the_lane integer, the_token uuid, hold_on_dead boolean, high bigint,
     gaps int8multirange, closed_through bigint, outage text, unparked bigint[], seqs bigint[],
-    states text[], attempt_counts integer[], waits_ms bigint[], errors text[], silences boolean[])
+    states text[], attempt_counts integer[], waits_ms bigint[], errors text[], silences boolean[],
+    newly_delivered bigint)
 RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
   written record;
@@ -180,7 +183,8 @@ BEGIN
     PERFORM postrider.wake_lines(the_destination, written.lines);
   END IF;
 
-  PERFORM postrider.append_checkpoint(the_destination, the_lane, high, gaps, nullif(outage, ''));
+  PERFORM postrider.append_checkpoint(the_destination, the_lane, high, gaps, nullif(outage, ''),
+                                      newly_delivered);
   PERFORM postrider.close_through(closed_through);
   RETURN true;
 END $$;

@@ -117,8 +117,9 @@ CREATE TABLE postrider_inbox (
   consumer TEXT NOT NULL,
   message_id TEXT NOT NULL,
   claimed_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%f000Z', 'now')),
-  PRIMARY KEY (consumer, message_id)
+  PRIMARY KEY (message_id, consumer)
 ) WITHOUT ROWID;
+CREATE INDEX postrider_inbox_age ON postrider_inbox (claimed_at);
 
 -- Messages that a consumer gave up on.
 CREATE TABLE postrider_inbox_dead (
@@ -127,6 +128,7 @@ CREATE TABLE postrider_inbox_dead (
   attempts INTEGER NOT NULL,
   last_error TEXT NOT NULL,
   died_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%f000Z', 'now')),
+  replayed_at TEXT,  -- set while it waits for its consumer to take it again
   type TEXT NOT NULL,
   schema_version INTEGER NOT NULL,
   key TEXT,
@@ -137,8 +139,10 @@ CREATE TABLE postrider_inbox_dead (
   headers TEXT,
   payload TEXT,
   payload_bytes BLOB,
-  PRIMARY KEY (consumer, message_id)
+  PRIMARY KEY (message_id, consumer)
 );
+CREATE INDEX postrider_inbox_dead_replayed ON postrider_inbox_dead (died_at)
+  WHERE replayed_at IS NOT NULL;
 
 CREATE TABLE postrider_destinations (
   name TEXT NOT NULL PRIMARY KEY,
@@ -162,6 +166,8 @@ CREATE TABLE postrider_positions (
   high INTEGER NOT NULL,
   outage TEXT,
   written_at TEXT NOT NULL,
+  delivered INTEGER NOT NULL,  -- by this lane so far
+  delivered_at TEXT,
   gaps TEXT NOT NULL,  -- a JSON object from the first number of each gap to its last
   PRIMARY KEY (destination, lane)
 );
@@ -188,7 +194,7 @@ CREATE TABLE postrider_parked (
   seq INTEGER NOT NULL,
   lane INTEGER NOT NULL,
   state TEXT NOT NULL DEFAULT 'blocked'
-    CHECK (state IN ('delayed', 'retrying', 'blocked', 'dead')),
+    CHECK (state IN ('delayed', 'retrying', 'blocked', 'dead', 'discarded', 'cancelled')),
   place INTEGER,  -- its order in its key's line; NULL if it is in none
   due_at TEXT,
   attempts INTEGER NOT NULL DEFAULT 0,
@@ -215,9 +221,34 @@ CREATE INDEX postrider_parked_lines ON postrider_parked (destination, key, place
 CREATE INDEX postrider_parked_due ON postrider_parked (destination, lane, due_at, seq)
   WHERE due_at IS NOT NULL;
 CREATE INDEX postrider_parked_states
-  ON postrider_parked (destination, state, enqueued_at, not_before);
-CREATE INDEX postrider_parked_errors ON postrider_parked (destination, changed_at)
-  WHERE last_error IS NOT NULL;
+  ON postrider_parked (destination, state, seq, enqueued_at, not_before);
+
+CREATE TABLE postrider_audit (
+  number INTEGER PRIMARY KEY,
+  at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%f000Z', 'now')),
+  actor TEXT NOT NULL,
+  action TEXT NOT NULL,
+  subject TEXT NOT NULL,
+  count INTEGER NOT NULL
+);
+
+CREATE TABLE postrider_retention (
+  only_row INTEGER PRIMARY KEY CHECK (only_row = 1),
+  messages_ms INTEGER NOT NULL DEFAULT (7 * 86400000),
+  inbox_ms INTEGER,
+  audit_ms INTEGER NOT NULL DEFAULT (365 * 86400000),
+  archived INTEGER NOT NULL DEFAULT 0,
+  pruned_through INTEGER NOT NULL DEFAULT 0
+);
+INSERT INTO postrider_retention (only_row) VALUES (1);
+
+CREATE VIEW postrider_dead_letters AS
+SELECT destination, NULL AS consumer, seq, id, type, key, attempts, last_error, changed_at AS died_at
+FROM postrider_destinations CROSS JOIN postrider_parked
+WHERE destination = name AND state = 'dead'
+UNION ALL
+SELECT NULL, consumer, NULL, message_id, type, key, attempts, last_error, died_at
+FROM postrider_inbox_dead WHERE replayed_at IS NULL;
 
 -- The ranges of numbers that each lane has yet to deal with.
 CREATE VIEW postrider_open_ranges AS
@@ -228,7 +259,8 @@ SELECT destination, lane, high + 1, 9223372036854775807 FROM postrider_positions
 
 -- SQL has no SHA-256 to find a key's lane, so a keyed message is pending until all lanes pass it.
 CREATE VIEW postrider_deliveries AS
-SELECT destination, seq, id, type, key, state, attempts, last_error, due_at, enqueued_at
+SELECT destination, seq, id, type, key, state, attempts, last_error, due_at, occurred_at,
+  enqueued_at
 FROM postrider_parked
 UNION ALL
 SELECT d.name, m.seq, m.id, m.type, m.key,
@@ -240,7 +272,7 @@ SELECT d.name, m.seq, m.id, m.type, m.key,
         WHERE m.seq BETWEEN CAST(gap.key AS INTEGER) AND gap.value))
   ) THEN 'delivered'
   WHEN m.not_before > strftime('%Y-%m-%dT%H:%M:%f000Z', 'now') THEN 'delayed' ELSE 'pending' END,
-  0, NULL, NULL, m.enqueued_at
+  0, NULL, NULL, m.occurred_at, m.enqueued_at
 FROM postrider_messages AS m, postrider_destinations AS d
 WHERE EXISTS (
     SELECT 1 FROM postrider_destination_types AS t

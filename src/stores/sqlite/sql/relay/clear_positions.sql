@@ -1,1 +1,1 @@
-DELETE FROM postrider_positions WHERE destination = $1
+DELETE FROM postrider_positions WHERE destination = $1 AND lane >= $2

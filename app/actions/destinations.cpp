@@ -1,0 +1,104 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "actions/request.hpp"
+#include "words.hpp"
+
+namespace postrider::app {
+namespace {
+
+std::string read_name(const Sources& sources, const Arguments& arguments) {
+  const Input* const name = arguments.find("NAME");
+  if (name == nullptr)
+    throw ConfigError("give a destination's name; see: postrider destination list");
+  require_destination(sources, *name);
+  return name->text();
+}
+
+Json change_pause(const Sources& sources, const Arguments& arguments, bool paused) {
+  const std::string name = read_name(sources, arguments);
+  const detail::Act act = read_act(arguments, detail::Filter{.destination = name}.text());
+  return total_of(sources, paused ? "pause" : "resume", act,
+                  [&](const Source& /*source*/, detail::Store& store) {
+                    return store.operations().set_paused(name, paused, act);
+                  });
+}
+
+/// What removing it would lose, or break.
+void require_unused(const Source& source, detail::Store& store, const std::string& name) {
+  for (const detail::LaneFacts& lane : store.reports().lanes()) {
+    if (lane.destination == name && lane.relays > 0) {
+      throw Error(
+          fmt::format("a relay of source \"{}\" still serves it; stop that first, or add --force",
+                      source.name));
+    }
+  }
+  for (const DestinationStatus& status : store.reports().status()) {
+    const std::int64_t waiting =
+        status.pending + status.delayed + status.retrying + status.blocked + status.dead;
+    if (status.name == name && (waiting > 0 || status.estimated)) {
+      throw Error(
+          fmt::format("{} of source \"{}\" would never reach it; add --force to give them up",
+                      counted(waiting, "message"), source.name));
+    }
+  }
+}
+
+}  // namespace
+
+Json list_destinations(const Sources& sources, const Arguments& /*arguments*/) {
+  Json result{{"destinations", Json::array()}};
+  each_store(sources, result, [&](const Source& source, detail::Store& store) {
+    for (const detail::RecordedDestination& found : store.reports().destinations()) {
+      result["destinations"].push_back({{"name", found.name},
+                                        {"source", source.name},
+                                        {"scheme", found.scheme},
+                                        {"lanes", found.lanes},
+                                        {"types", found.types},
+                                        {"paused", found.paused},
+                                        {"delivered", found.delivered},
+                                        {"last_delivery_at", or_null(found.last_delivery)}});
+    }
+  });
+  return result;
+}
+
+Json pause_destination(const Sources& sources, const Arguments& arguments) {
+  return change_pause(sources, arguments, true);
+}
+
+Json resume_destination(const Sources& sources, const Arguments& arguments) {
+  return change_pause(sources, arguments, false);
+}
+
+Json rewind_destination(const Sources& sources, const Arguments& arguments) {
+  const Input* const given = arguments.find("--since");
+  if (given == nullptr) throw ConfigError("say how far to rewind, with --since TIME");
+  const Time since = given->past_time();
+  const std::string name = read_name(sources, arguments);
+  const detail::Act act =
+      read_act(arguments, detail::Filter{.destination = name, .since = since}.text());
+  bool beyond_retention = false;
+  Json result =
+      total_of(sources, "rewind", act, [&](const Source& /*source*/, detail::Store& store) {
+        const detail::Reports& reports = store.reports();
+        if (reports.retention().pruned_through > 0 && reports.prunable(0, since, 1).count == 0) {
+          beyond_retention = true;
+        }
+        return store.operations().rewind(name, since, act);
+      });
+  result["beyond_retention"] = beyond_retention;
+  return result;
+}
+
+Json remove_destination(const Sources& sources, const Arguments& arguments) {
+  const std::string name = read_name(sources, arguments);
+  const detail::Act act = read_act(arguments, detail::Filter{.destination = name}.text());
+  return total_of(sources, "remove", act, [&](const Source& source, detail::Store& store) {
+    if (!arguments.has("--force")) require_unused(source, store, name);
+    return store.operations().remove(name, act);
+  });
+}
+
+}  // namespace postrider::app

@@ -1,0 +1,120 @@
+#include "actions/request.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "config/sources.hpp"
+#include "core/identity.hpp"
+#include "core/text.hpp"
+
+namespace postrider::app {
+namespace {
+
+constexpr std::size_t most_ids = 1000;
+constexpr std::size_t most_actor_characters = 200;
+
+}  // namespace
+
+int read_limit(const Arguments& arguments) {
+  const Input* const given = arguments.find("--limit");
+  if (given == nullptr) return default_limit;
+  if (given->count() > most_rows) given->refuse(fmt::format("must be at most {}", most_rows));
+  return given->count();
+}
+
+detail::Filter read_filter(const Sources& sources, const Arguments& arguments) {
+  arguments.forbid_together("--consumer", "--destination");
+  detail::Filter filter;
+  if (const Input* ids = arguments.find("ID")) {
+    // A consumer's dead letter may have any text for an id.
+    for (const std::string& id : ids->list()) filter.ids.push_back(parse_uuid(id).value_or(id));
+    if (filter.ids.size() > most_ids) ids->refuse("takes at most 1000 ids; use a filter for more");
+  }
+  if (const Input* name = arguments.find("--destination")) {
+    filter.destination = name->text();
+    require_destination(sources, *name);
+  }
+  if (const Input* name = arguments.find("--consumer")) filter.consumer = name->text();
+  if (const Input* type = arguments.find("--type")) filter.type = type->text();
+  if (const Input* key = arguments.find("--key")) filter.key = key->verbatim();
+  if (const Input* error = arguments.find("--error")) filter.error = error->text();
+  if (const Input* time = arguments.find("--since")) filter.since = time->past_time();
+  if (const Input* time = arguments.find("--until")) filter.until = time->past_time();
+  if (filter.since && filter.until && *filter.since >= *filter.until) {
+    arguments.find("--since")->refuse("must be earlier than " + arguments.find("--until")->place());
+  }
+  for (const char* name : {"ID", "--consumer", "--type", "--key", "--error"}) {
+    const Input* const input = arguments.find(name);
+    if (input && !std::ranges::all_of(input->words(), detail::is_text)) {
+      input->refuse("must be UTF-8 text");
+    }
+  }
+  return filter;
+}
+
+detail::Filter read_choice(const Sources& sources, const Arguments& arguments,
+                           std::string_view verb) {
+  detail::Filter filter = read_filter(sources, arguments);
+  if (filter == detail::Filter() && !arguments.has("--all")) {
+    throw ConfigError(fmt::format("say what to {}: give ids, a filter or --all", verb));
+  }
+  return filter;
+}
+
+void require_destination(const Sources& sources, const Input& name) {
+  std::vector<std::string> recorded;
+  Json asked;
+  each_store(sources, asked, [&](const Source& /*source*/, detail::Store& store) {
+    for (const auto& destination : store.reports().destinations())
+      recorded.push_back(destination.name);
+  });
+  if (!asked.contains("errors")) require_known(name, name.text(), recorded, "destination");
+}
+
+void require_ids(const Sources& sources, const detail::Filter& filter, std::string_view noun,
+                 const std::function<std::int64_t(detail::Store&, const detail::Filter&)>& count) {
+  std::vector<std::string> missing = filter.ids;
+  Json asked;
+  each_store(sources, asked, [&](const Source& /*source*/, detail::Store& store) {
+    detail::Filter one = filter;
+    std::erase_if(missing, [&](const std::string& id) {
+      one.ids = {id};
+      return count(store, one) > 0;
+    });
+  });
+  if (missing.empty()) return;
+  throw NotFound(fmt::format("no {} matches {}{}", noun, fmt::join(missing, ", "),
+                             asked.contains("errors") ? ", in the sources that answer" : ""));
+}
+
+detail::Act read_act(const Arguments& arguments, std::string subject) {
+  const Input* const actor = arguments.find("--actor");
+  return {actor ? detail::to_text(actor->text(), most_actor_characters) : detail::local_actor(),
+          std::move(subject), arguments.has("--dry-run")};
+}
+
+void each_store(const Sources& sources, Json& result,
+                const std::function<void(const Source&, detail::Store&)>& work) {
+  for (const Source& source : sources) {
+    try {
+      source.database.store().schema().check();
+      work(source, source.database.store());
+    } catch (const Error& error) {
+      if (sources.size() == 1) throw;
+      result["errors"].push_back({{"source", source.name}, {"error", error.what()}});
+    }
+  }
+}
+
+Json total_of(const Sources& sources, std::string_view action, const detail::Act& act,
+              const std::function<std::int64_t(const Source&, detail::Store&)>& change) {
+  Json result{{"action", action}, {"count", 0}, {"dry_run", act.dry_run}};
+  std::int64_t count = 0;
+  each_store(sources, result,
+             [&](const Source& source, detail::Store& store) { count += change(source, store); });
+  result["count"] = count;
+  return result;
+}
+
+}  // namespace postrider::app

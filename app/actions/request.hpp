@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "actions/actions.hpp"
+#include "core/store.hpp"
+
+// Reading the parameters that many actions share.
+namespace postrider::app {
+
+inline constexpr int default_limit = 100;
+inline constexpr int most_rows = 100'000;
+
+int read_limit(const Arguments& arguments);
+
+/// Refuses a destination that is not on record, so that a typing error does not pass for success.
+detail::Filter read_filter(const Sources& sources, const Arguments& arguments);
+
+/// The same for a change, which needs ids, a filter or --all.
+detail::Filter read_choice(const Sources& sources, const Arguments& arguments,
+                           std::string_view verb);
+
+/// Refuses `name` unless some source has such a destination on record.
+void require_destination(const Sources& sources, const Input& name);
+
+/// Throws NotFound unless `count` finds something for each of the filter's ids, in some source.
+void require_ids(const Sources& sources, const detail::Filter& filter, std::string_view noun,
+                 const std::function<std::int64_t(detail::Store&, const detail::Filter&)>& count);
+
+detail::Act read_act(const Arguments& arguments, std::string subject);
+
+/// Runs `work` on each source whose schema fits. Where there are several, a failure is added to the
+/// list `errors` of `result`, and the rest go on.
+void each_store(const Sources& sources, Json& result,
+                const std::function<void(const Source&, detail::Store&)>& work);
+
+/// Adds up what `change` returns for each source, as `{"action", "count", "dry_run"}`.
+Json total_of(const Sources& sources, std::string_view action, const detail::Act& act,
+              const std::function<std::int64_t(const Source&, detail::Store&)>& change);
+
+}  // namespace postrider::app

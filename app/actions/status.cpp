@@ -1,0 +1,128 @@
+#include <algorithm>
+#include <future>
+#include <map>
+
+#include "actions/request.hpp"
+#include "actions/views.hpp"
+#include "admin/overview.hpp"
+
+namespace postrider::app {
+namespace {
+
+using detail::Overview;
+
+Json backlog_json(const DestinationStatus& backlog, const std::string& source) {
+  std::optional<double> seconds;
+  if (backlog.oldest_pending_age) {
+    seconds = std::chrono::duration<double>(*backlog.oldest_pending_age).count();
+  }
+  return {{"name", backlog.name},
+          {"source", source},
+          {"pending", backlog.pending},
+          {"oldest_pending_seconds", or_null(seconds)},
+          {"delayed", backlog.delayed},
+          {"retrying", backlog.retrying},
+          {"blocked", backlog.blocked},
+          {"dead", backlog.dead},
+          {"estimated", backlog.estimated},
+          {"paused", backlog.paused},
+          {"last_error", or_null(backlog.last_error)},
+          {"delivered", backlog.delivered},
+          {"last_delivery_at", or_null(backlog.last_delivery)}};
+}
+
+void add_destinations(Json& status, const Overview& overview, const std::string& source) {
+  for (const DestinationStatus& backlog : overview.backlogs) {
+    status["destinations"].push_back(backlog_json(backlog, source));
+  }
+  for (const detail::LaneFacts& lane : overview.lanes) {
+    status["lanes"].push_back({{"source", source},
+                               {"destination", lane.destination},
+                               {"lane", lane.lane},
+                               {"holder", or_null(lane.holder)},
+                               {"relays", lane.relays},
+                               {"position", lane.high},
+                               {"gaps", lane.gaps},
+                               {"outage", or_null(lane.outage)}});
+  }
+  for (const detail::BlockedKey& key : overview.blocked_keys) {
+    status["blocked_keys"].push_back({{"source", source},
+                                      {"destination", key.destination},
+                                      {"key", key.key},
+                                      {"waiting", key.waiting},
+                                      {"id", key.id},
+                                      {"type", key.type},
+                                      {"state", key.state},
+                                      {"error", key.error},
+                                      {"enqueued_at", format_time(key.enqueued_at)}});
+  }
+}
+
+void add_others(Json& status, const Overview& overview, const std::string& source) {
+  for (const auto& [name, dead, replaying] : overview.consumers) {
+    status["consumers"].push_back(
+        {{"name", name}, {"source", source}, {"dead", dead}, {"replaying", replaying}});
+  }
+  for (const detail::OpenTransaction& open : overview.open_transactions) {
+    status["open_transactions"].push_back({{"source", source},
+                                           {"pid", or_null(open.pid)},
+                                           {"prepared_as", or_null(open.prepared_as)},
+                                           {"user", or_null(open.user)},
+                                           {"application", or_null(open.application)},
+                                           {"began_at", or_null(open.began_at)}});
+  }
+  for (const detail::Cause& cause : detail::find_causes(overview)) {
+    status["causes"].push_back({{"source", source},
+                                {"destination", or_null(cause.destination)},
+                                {"consumer", or_null(cause.consumer)},
+                                {"text", cause.text},
+                                {"fix", cause.fix}});
+  }
+}
+
+}  // namespace
+
+Json show_status(const Sources& sources, const Arguments& arguments) {
+  using Counting = detail::Reports::Counting;
+  const Counting counting = arguments.has("--exact") ? Counting::exact : Counting::quick;
+  // All at once, so that databases that are down cost one timeout between them.
+  std::vector<std::future<Overview>> overviews;
+  overviews.reserve(sources.size());
+  for (const Source& source : sources) {
+    overviews.push_back(std::async(std::launch::async, detail::read_overview,
+                                   std::ref(source.database.store()), counting));
+  }
+  Json status;
+  for (const char* list :
+       {"destinations", "lanes", "blocked_keys", "consumers", "open_transactions", "causes"}) {
+    status[list] = Json::array();
+  }
+  for (std::size_t index = 0; index < sources.size(); ++index) {
+    try {
+      const Overview overview = overviews[index].get();
+      add_destinations(status, overview, sources[index].name);
+      add_others(status, overview, sources[index].name);
+    } catch (const Error& error) {
+      if (sources.size() == 1) throw;
+      status["errors"].push_back({{"source", sources[index].name}, {"error", error.what()}});
+    }
+  }
+  return status;
+}
+
+Json list_audit(const Sources& sources, const Arguments& arguments) {
+  const int limit = read_limit(arguments);
+  Json result{{"audit", Json::array()}};
+  std::multimap<Time, Json, std::greater<>> newest_first;
+  each_store(sources, result, [&](const Source& source, detail::Store& store) {
+    for (const detail::AuditEntry& entry : store.reports().audit(std::nullopt, limit)) {
+      newest_first.emplace(entry.at, json_of(entry, source.name));
+    }
+  });
+  for (auto& [at, entry] : newest_first) {
+    if (std::ssize(result["audit"]) < limit) result["audit"].push_back(std::move(entry));
+  }
+  return result;
+}
+
+}  // namespace postrider::app

@@ -1,0 +1,48 @@
+#include "actions/views.hpp"
+
+#include "core/base64.hpp"
+
+namespace postrider::app {
+
+Json json_of(const Message& message, bool with_payload) {
+  const auto unless_empty = [](const std::string& text) {
+    return text.empty() ? Json() : Json(text);
+  };
+  Json json{{"id", message.id},
+            {"type", message.type},
+            {"key", or_null(message.key)},
+            {"schema_version", message.schema_version},
+            {"content_type", message.content_type},
+            {"occurred_at", format_time(message.occurred_at)},
+            {"traceparent", unless_empty(message.trace.traceparent)},
+            {"tracestate", unless_empty(message.trace.tracestate)},
+            {"payload_bytes", message.payload.size()}};
+  if (!with_payload) return json;
+  json["headers"] = message.headers;
+  if (message.binary) {
+    json["payload_base64"] = detail::base64_encode(message.payload);
+  } else {
+    json["payload"] = message.payload;
+  }
+  return json;
+}
+
+Json json_of(const detail::ErrorGroup& group, const std::string& source) {
+  return {{"source", source},
+          {"destination", or_null(group.destination)},
+          {"consumer", or_null(group.consumer)},
+          {"type", group.type},
+          {"error", group.error},
+          {"count", group.count},
+          {"first_at", format_time(group.first)},
+          {"last_at", format_time(group.last)}};
+}
+
+Json json_of(const detail::AuditEntry& entry, const std::string& source) {
+  return {{"at", format_time(entry.at)}, {"source", source},
+          {"actor", entry.actor},        {"database_user", or_null(entry.database_user)},
+          {"action", entry.action},      {"count", entry.count},
+          {"subject", entry.subject}};
+}
+
+}  // namespace postrider::app

@@ -1,0 +1,27 @@
+#include <fmt/core.h>
+
+#include "commands/commands.hpp"
+#include "commands/operating.hpp"
+#include "output/table.hpp"
+
+namespace postrider::app {
+namespace {
+
+Exit run_audit(const Arguments& arguments) {
+  return perform(list_audit, arguments, [](const Json& result) {
+    print_rows(result["audit"], {"at", "source", "actor", "action", "count", "subject"});
+    if (result["audit"].empty()) fmt::print("no changes are on record\n");
+  });
+}
+
+}  // namespace
+
+Command audit_command() {
+  return {.name = "audit",
+          .summary = "Show what operators have changed, newest first",
+          .examples = {"postrider audit --db sqlite:shop.db --limit 20"},
+          .flags = reading_flags({limit_flag()}),
+          .run = run_audit};
+}
+
+}  // namespace postrider::app

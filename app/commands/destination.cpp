@@ -1,0 +1,91 @@
+#include <fmt/core.h>
+
+#include "commands/commands.hpp"
+#include "commands/operating.hpp"
+#include "output/table.hpp"
+#include "words.hpp"
+
+namespace postrider::app {
+namespace {
+
+Exit run_destination_list(const Arguments& arguments) {
+  return perform(list_destinations, arguments, [](const Json& result) {
+    print_rows(result["destinations"], {"name", "source", "scheme", "lanes", "paused", "delivered",
+                                        "last_delivery_at", "types"});
+    if (result["destinations"].empty()) fmt::print("no destination is on record; start a relay\n");
+  });
+}
+
+Exit change_destination(Action action, const Arguments& arguments, std::string_view done,
+                        std::string_view otherwise) {
+  return perform(action, arguments, [&](const Json& result) {
+    const std::string name = printable(arguments.find("NAME")->text());
+    if (result["count"] == 0) {
+      if (!result.contains("errors")) fmt::print("{} {}\n", name, otherwise);
+    } else if (result["dry_run"].get<bool>()) {
+      fmt::print("would {} {}\n", cell_of(result["action"]), name);
+    } else {
+      fmt::print("{} {}\n", done, name);
+    }
+  });
+}
+
+Exit run_pause(const Arguments& arguments) {
+  return change_destination(pause_destination, arguments, "paused", "is paused already");
+}
+
+Exit run_resume(const Arguments& arguments) {
+  return change_destination(resume_destination, arguments, "resumed", "is not paused");
+}
+
+Exit run_remove(const Arguments& arguments) {
+  return change_destination(remove_destination, arguments, "removed", "is gone already");
+}
+
+Exit run_rewind(const Arguments& arguments) {
+  return perform(rewind_destination, arguments, [](const Json& result) {
+    fmt::print("{} {} be sent again\n", counted(result["count"], "message"),
+               result["dry_run"].get<bool>() ? "would" : "will");
+    if (result["beyond_retention"].get<bool>()) {
+      fmt::print("earlier messages have been pruned, and some of them may be from that time\n");
+    }
+  });
+}
+
+}  // namespace
+
+Command destination_command() {
+  const Flag name{"NAME", "NAME", "The destination"};
+  return group_of(
+      "destination", "List, pause, resume, rewind and remove destinations",
+      {{.name = "list",
+        .summary = "Show the destinations on record",
+        .examples = {"postrider destination list --db sqlite:shop.db"},
+        .flags = reading_flags({}),
+        .run = run_destination_list},
+       {.name = "pause",
+        .summary = "Stop delivering to it; its messages wait",
+        .examples = {"postrider destination pause events --config postrider.toml"},
+        .flags = changing_flags({name}),
+        .run = run_pause},
+       {.name = "resume",
+        .summary = "Go on delivering to it",
+        .examples = {"postrider destination resume events --config postrider.toml"},
+        .flags = changing_flags({name}),
+        .run = run_resume},
+       {.name = "rewind",
+        .summary = "Send it all retained messages from some time again",
+        .examples =
+            {"postrider destination rewind events --config postrider.toml --since 2h --dry-run"},
+        .flags = changing_flags(
+            {name, {"--since", "TIME", "From those enqueued at this time, or an age such as 2h"}}),
+        .run = run_rewind},
+       {.name = "remove",
+        .summary = "Forget it, so that it no longer holds pruning back",
+        .examples = {"postrider destination remove old-partner --db sqlite:shop.db"},
+        .flags = changing_flags(
+            {name, {"--force", "", "Even if messages wait for it, or a relay serves it"}}),
+        .run = run_remove}});
+}
+
+}  // namespace postrider::app

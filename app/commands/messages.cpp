@@ -1,0 +1,125 @@
+#include <fmt/core.h>
+
+#include "commands/commands.hpp"
+#include "commands/operating.hpp"
+#include "config/config.hpp"
+#include "output/message_text.hpp"
+#include "output/table.hpp"
+#include "words.hpp"
+
+namespace postrider::app {
+namespace {
+
+Exit run_messages_list(const Arguments& arguments) {
+  return perform(list_messages, arguments, [](const Json& result) {
+    Json rows = result["messages"];
+    for (Json& row : rows) {
+      Json states = Json::array();
+      for (const Json& delivery : row["deliveries"]) {
+        states.push_back(cell_of(delivery["destination"]) + ": " + cell_of(delivery["state"]));
+      }
+      row["state"] = states.empty() ? Json("no destination wants it") : states;
+    }
+    print_rows(rows, {"id", "source", "type", "key", "enqueued_at", "state"});
+    if (rows.empty()) fmt::print("no messages\n");
+  });
+}
+
+void print_history(const Json& history) {
+  if (!history["message"].is_null()) {
+    Json message{{"source", history["source"]}, {"enqueued_at", history["enqueued_at"]}};
+    message.update(history["message"]);
+    print_message(message);
+    fmt::print("\n");
+  }
+  print_rows(history["deliveries"],
+             {"owner", "state", "attempts", "changed_at", "due_at", "error"});
+  if (history["deliveries"].empty()) fmt::print("no destination wants it\n");
+  if (!history["audit"].empty()) fmt::print("\n");
+  print_rows(history["audit"], {"at", "actor", "action"});
+}
+
+Exit run_messages_show(const Arguments& arguments) {
+  arguments.forbid_together("--raw", "--json");
+  return perform(show_message, arguments, [&](const Json& result) {
+    for (const Json& history : result["found"]) {
+      if (!arguments.has("--raw")) {
+        if (&history != &result["found"].front()) fmt::print("\n");
+        print_history(history);
+      } else if (!history["message"].is_null()) {
+        return print_payload(history["message"]);
+      }
+    }
+    if (arguments.has("--raw")) throw NotFound("no copy of its payload is left");
+  });
+}
+
+Exit run_messages_retry(const Arguments& arguments) {
+  return perform(retry_messages, arguments,
+                 [](const Json& result) { print_change(result, "retried", "message"); });
+}
+
+Exit run_messages_cancel(const Arguments& arguments) {
+  return perform(cancel_messages, arguments,
+                 [](const Json& result) { print_change(result, "cancelled", "message"); });
+}
+
+Exit run_messages_erase(const Arguments& arguments) {
+  return perform(erase_messages, arguments, [](const Json& result) {
+    print_change(result, "erased", "message");
+    if (result["undelivered"] > 0) {
+      fmt::print("not yet delivered or applied among them: {}\n", cell_of(result["undelivered"]));
+    }
+    if (result["archived"] > 0) {
+      fmt::print("and {} of the archive\n", counted(result["archived"], "line"));
+    }
+  });
+}
+
+}  // namespace
+
+Command messages_command() {
+  const Flags filters = filter_flags("were enqueued");
+  const Flags choice =
+      changing_flags(concatenate({{{"--all", "", "All that the filters leave"}}, filters}));
+  const Flag state{"--state", "STATE",
+                   "Those that are pending, delayed, retrying, blocked, dead, "
+                   "delivered, discarded or cancelled",
+                   false, "Filters"};
+  const std::string id = "0198c1a0-5b1e-7c3a-9d42-6f0e8a1b2c3d";
+  return group_of(
+      "messages", "Find messages, watch them, and hurry, cancel or erase them",
+      {{.name = "list",
+        .summary = "Show the newest messages, and how each stands with each destination",
+        .examples = {"postrider messages list --db sqlite:shop.db --key order-7",
+                     "postrider messages list --config postrider.toml --state retrying"},
+        .flags = reading_flags(concatenate({{limit_flag(), state}, filters})),
+        .run = run_messages_list},
+       {.name = "show",
+        .summary = "Show a message, and what has become of it",
+        .examples = {"postrider messages show --db sqlite:shop.db " + id},
+        .flags = reading_flags({{"ID", "ID", "The message's id"},
+                                {"--raw", "", "Print the payload's bytes, and nothing else"}}),
+        .run = run_messages_show},
+       tail_command(),
+       {.name = "retry",
+        .summary = "Try retrying messages now, without waiting out their backoff",
+        .examples = {"postrider messages retry --db sqlite:shop.db --destination events"},
+        .flags = choice,
+        .run = run_messages_retry},
+       {.name = "cancel",
+        .summary = "Cancel delayed messages that are not yet due",
+        .examples = {"postrider messages cancel --db sqlite:shop.db " + id,
+                     "postrider messages cancel --db sqlite:shop.db --type Reminder --dry-run"},
+        .flags = choice,
+        .run = run_messages_cancel},
+       {.name = "erase",
+        .summary = "Delete every copy of these messages, delivered or not",
+        .examples = {"postrider messages erase --config postrider.toml --key customer-7 --dry-run"},
+        .flags = changing_flags({{"ID", "ID", "The ids of messages", true},
+                                 {"--key", "KEY", "All messages with this key"},
+                                 archive_flag()}),
+        .run = run_messages_erase}});
+}
+
+}  // namespace postrider::app

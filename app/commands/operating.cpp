@@ -1,0 +1,74 @@
+#include "commands/operating.hpp"
+
+#include <fmt/core.h>
+
+#include "actions/request.hpp"
+#include "config/sources.hpp"
+#include "output/logging.hpp"
+#include "words.hpp"
+
+namespace postrider::app {
+
+Flags filter_flags(const std::string& what) {
+  const std::string group = "Filters";
+  return {{"ID", "ID", "The ids of messages", true},
+          {"--destination", "NAME", "Those of this destination", false, group},
+          {"--type", "TYPE", "Those of this type; * matches any text", false, group},
+          {"--key", "KEY", "Those with this key", false, group},
+          {"--error", "TEXT", "Those whose last error holds this text", false, group},
+          {"--since", "TIME", "Those that " + what + " at or after a time, or an age such as 2h",
+           false, group},
+          {"--until", "TIME", "Those that " + what + " before a time or an age", false, group}};
+}
+
+Flag limit_flag() {
+  return {"--limit", "N", fmt::format("Show at most this many (default: {})", default_limit)};
+}
+
+Flags reading_flags(const Flags& own) {
+  return concatenate({own, {json_flag()}, database_flags()});
+}
+
+Flags changing_flags(const Flags& own) {
+  return reading_flags(
+      concatenate({own,
+                   {{"--dry-run", "", "Count, and change nothing"},
+                    {"--actor", "NAME", "Who the audit record names (default: USER@HOST)"}}}));
+}
+
+Exit perform(Action action, const Arguments& arguments,
+             const std::function<void(const Json&)>& print) {
+  const Json result = action(open_sources(arguments), arguments);
+  if (arguments.has("--json")) {
+    print_json(result);
+  } else {
+    print(result);
+  }
+  return report_errors(result);
+}
+
+Exit report_errors(const Json& result) {
+  if (!result.contains("errors")) return Exit::done;
+  flush_output();
+  for (const Json& failure : result["errors"]) {
+    report_failure(fmt::format(R"(source "{}": {})", failure["source"].get<std::string>(),
+                               failure["error"].get<std::string>()));
+  }
+  return Exit::failed;
+}
+
+void print_change(const Json& result, std::string_view done, std::string_view noun) {
+  const std::string verb = result["dry_run"].get<bool>()
+                               ? "would " + result["action"].get<std::string>()
+                               : std::string(done);
+  fmt::print("{} {}\n", verb, counted(result["count"], noun));
+}
+
+Command group_of(std::string name, std::string summary, std::vector<Command> subcommands) {
+  Command group{std::move(name), std::move(summary)};
+  for (const Command& command : subcommands) group.examples.push_back(command.examples.front());
+  group.subcommands = std::move(subcommands);
+  return group;
+}
+
+}  // namespace postrider::app

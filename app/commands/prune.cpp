@@ -1,0 +1,62 @@
+#include <fmt/core.h>
+
+#include "actions/request.hpp"
+#include "admin/pruner.hpp"
+#include "commands/commands.hpp"
+#include "commands/operating.hpp"
+#include "config/config.hpp"
+#include "core/admin/retention.hpp"
+#include "output/progress.hpp"
+#include "output/table.hpp"
+
+namespace postrider::app {
+namespace {
+
+Json prune_sources(const Sources& sources, const Arguments& arguments) {
+  Json result{{"pruned", Json::array()}, {"dry_run", arguments.has("--dry-run")}};
+  Progress progress("prune");
+  each_store(sources, result, [&](const Source& source, detail::Store& store) {
+    const detail::RetentionRules rules =
+        detail::overridden(store.reports().retention(), source.retention);
+    const detail::Act act = read_act(arguments, detail::describe_rules(rules));
+    const detail::Pruned pruned = detail::prune(
+        store, {.overrides = source.retention,
+                .dry_run = act.dry_run,
+                .on_chunk = [&](std::int64_t rows, Duration /*took*/) { progress.add(rows); }});
+    if (!act.dry_run) store.operations().record("prune", act, pruned.total());
+    if (pruned.lacks_archive) {
+      throw ConfigError(
+          "no message was pruned, since this database's must be archived first; give --archive "
+          "FOLDER");
+    }
+    result["pruned"].push_back({{"source", source.name},
+                                {"messages", pruned.messages},
+                                {"inbox", pruned.inbox},
+                                {"audit", pruned.audit},
+                                {"checkpoints", pruned.checkpoints},
+                                {"withdrawn", pruned.withdrawn}});
+  });
+  return result;
+}
+
+Exit run_prune(const Arguments& arguments) {
+  return perform(prune_sources, arguments, [](const Json& result) {
+    print_rows(result["pruned"],
+               {"source", "messages", "inbox", "audit", "checkpoints", "withdrawn"});
+    if (result["dry_run"].get<bool>()) fmt::print("a dry run: nothing was deleted\n");
+  });
+}
+
+}  // namespace
+
+Command prune_command() {
+  return {
+      .name = "prune",
+      .summary = "Delete now what has outlived its retention, as a running relay does",
+      .examples = {"postrider prune --config postrider.toml",
+                   "postrider prune --db sqlite:shop.db --retention 1d --archive old --dry-run"},
+      .flags = changing_flags(retention_flags()),
+      .run = run_prune};
+}
+
+}  // namespace postrider::app

@@ -1,0 +1,145 @@
+#include "dashboard/api.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include <postrider/json.hpp>
+
+#include "config/sources.hpp"
+#include "dashboard/gate.hpp"
+
+namespace postrider::app {
+namespace {
+
+using Names = std::vector<std::string>;
+
+struct ApiRoute {
+  std::string_view method;
+  Action action;
+  Names parameters;  ///< beside `source`
+};
+
+Names operator+(Names some, const Names& more) {
+  some.insert(some.end(), more.begin(), more.end());
+  return some;
+}
+
+const std::map<std::string_view, ApiRoute>& api_routes() {
+  static const Names filters{"id", "destination", "type", "key", "error", "since", "until"};
+  static const Names dead = filters + Names{"consumer"};
+  static const Names change{"dry_run", "actor"};
+  static const Names bulk = change + Names{"all"};
+  static const Names edits{"payload", "set_type", "headers", "content_type", "schema_version"};
+  static const std::map<std::string_view, ApiRoute> routes{
+      {"/api/status", {"GET", show_status, {}}},
+      {"/api/audit", {"GET", list_audit, {"limit"}}},
+      {"/api/messages", {"GET", list_messages, filters + Names{"state", "limit"}}},
+      {"/api/messages/show", {"GET", show_message, {"id", "with_payload"}}},
+      {"/api/messages/retry", {"POST", retry_messages, filters + bulk}},
+      {"/api/messages/cancel", {"POST", cancel_messages, filters + bulk}},
+      {"/api/dead", {"GET", list_dead, dead + Names{"limit"}}},
+      {"/api/dead/groups", {"GET", group_dead, dead + Names{"limit"}}},
+      {"/api/dead/show", {"GET", show_dead, {"id", "destination", "consumer"}}},
+      {"/api/dead/edit", {"POST", edit_dead, dead + bulk + edits}},
+      {"/api/dead/replay", {"POST", replay_dead, dead + bulk}},
+      {"/api/dead/discard", {"POST", discard_dead, dead + bulk}},
+      {"/api/destinations", {"GET", list_destinations, {}}},
+      {"/api/destinations/pause", {"POST", pause_destination, change + Names{"name"}}},
+      {"/api/destinations/resume", {"POST", resume_destination, change + Names{"name"}}}};
+  return routes;
+}
+
+std::string flag_named(std::string parameter) {
+  if (parameter == "id") return "ID";
+  if (parameter == "name") return "NAME";
+  std::ranges::replace(parameter, '_', '-');
+  return "--" + parameter;
+}
+
+/// A null is refused, not skipped: a filter that went missing would widen a change.
+Names words_of(const std::string& name, const nlohmann::json& value) {
+  if (value.is_string()) return {value.get<std::string>()};
+  if (value.is_boolean() || value.is_number_integer() || (name == "headers" && value.is_object())) {
+    return {value.dump()};
+  }
+  if (name == "id" && value.is_array() && !value.empty() &&
+      std::ranges::all_of(value, &nlohmann::json::is_string)) {
+    return value.get<Names>();
+  }
+  throw ConfigError(name + " has a value of the wrong kind; leave out what is not set");
+}
+
+Arguments read_parameters(const http::Request& request, const ApiRoute& route) {
+  if (route.method == "POST" && !request.query.empty()) {
+    throw ConfigError("a POST takes its parameters in a JSON body, not in the query");
+  }
+  const nlohmann::json given =
+      route.method == "POST" ? parse_json(request.body) : nlohmann::json(request.query);
+  if (!given.is_object()) throw ConfigError("the body must be a JSON object");
+  const Names known = route.parameters + Names{"source"};
+  Arguments arguments;
+  for (const auto& [name, value] : given.items()) {
+    require_known({"the request", {}}, name, known, "parameter");
+    const Input input(name, words_of(name, value));
+    const bool is_switch = name == "all" || name == "dry_run" || name == "with_payload";
+    if (is_switch && !input.choice<bool>({"false", "true"})) continue;
+    arguments.add(flag_named(name), input.words(), name);
+  }
+  if (!arguments.has("--with-payload")) arguments.add("--no-payload", {"true"});
+  // The token does not tell who holds it, so a name is only what they say.
+  const Input* const name = arguments.find("--actor");
+  arguments.add("--actor", {name ? "dashboard: " + name->text() : "dashboard"});
+  return arguments;
+}
+
+Sources chosen_sources(Sources sources, const Arguments& arguments) {
+  const Input* const only = arguments.find("--source");
+  if (only == nullptr) return sources;
+  Names names;
+  for (const Source& source : sources) names.push_back(source.name);
+  require_known(*only, only->text(), names, "source");
+  std::erase_if(sources, [&](const Source& source) { return source.name != only->text(); });
+  return sources;
+}
+
+http::Response success(const Json& result) {
+  return {200, to_line(result) + "\n", "application/json"};
+}
+
+}  // namespace
+
+http::Response answer_api(const http::Request& request, const Sources& sources,
+                          const DashboardConfig& config) try {
+  if (request.path == "/api/about" && request.method == "GET") {
+    Json names = Json::array();
+    for (const Source& source : sources) names.push_back(source.name);
+    return success(
+        {{"version", POSTRIDER_VERSION}, {"read_only", config.read_only}, {"sources", names}});
+  }
+  const auto found = api_routes().find(request.path);
+  if (found == api_routes().end()) return failure(404, "there is no such route; see /openapi.json");
+  const ApiRoute& route = found->second;
+  if (request.method != route.method) {
+    http::Response refusal = failure(405, fmt::format("use {}", route.method));
+    refusal.headers["Allow"] = route.method;
+    return refusal;
+  }
+  if (route.method == "POST" && config.read_only)
+    return failure(403, "this dashboard is read-only");
+  const Arguments arguments = read_parameters(request, route);
+  return success(route.action(chosen_sources(sources, arguments), arguments));
+} catch (const ConfigError& error) {
+  return failure(400, error.what());
+} catch (const InvalidMessage& error) {
+  return failure(400, error.what());
+} catch (const NotFound& error) {
+  return failure(404, error.what());
+} catch (const TransientError& error) {
+  return failure(503, error.what());
+} catch (const Error& error) {
+  return failure(500, error.what());
+}
+
+}  // namespace postrider::app

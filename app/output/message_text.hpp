@@ -1,0 +1,13 @@
+#pragma once
+
+#include "output/json.hpp"
+
+namespace postrider::app {
+
+/// A message's fields, one a line, and then its payload with control characters as escapes.
+void print_message(const Json& message);
+
+/// The payload's bytes, and nothing else.
+void print_payload(const Json& message);
+
+}  // namespace postrider::app

@@ -1,0 +1,1 @@
+postrider_library(admin PUBLIC postrider::core)

@@ -1,0 +1,137 @@
+// The reports about single messages and their keeping.
+#include "core/admin/reports.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "core/admin/cells.hpp"
+
+namespace postrider::detail {
+namespace {
+
+constexpr std::int64_t prefix_bytes = std::int64_t{32} * 1024 * 1024;
+
+ErrorGroup error_group_in(Cells& row) {
+  return {row.maybe_text(), row.maybe_text(), row.text(), row.text(),
+          row.number(),     row.time(),       row.time()};
+}
+
+Standing standing_in(Cells& row) {
+  return {row.maybe_text(), row.maybe_text(), row.text(),      row.small(),
+          row.maybe_text(), row.maybe_time(), row.maybe_time()};
+}
+
+std::optional<Message> first_message(const Result& result) {
+  if (result.rows.empty()) return std::nullopt;
+  return Cells(result.rows.front()).message();
+}
+
+}  // namespace
+
+std::vector<ErrorGroup> Reports::failures(int limit) const {
+  return each_row(run_(sql_.failures, {limit}), error_group_in);
+}
+
+std::vector<DeadLetter> Reports::list_dead(const Filter& filter, int limit) const {
+  return each_row(run_(sql_.list_dead, filter.parameters({limit})), [](Cells& row) -> DeadLetter {
+    return {row.maybe_text(), row.maybe_text(), row.text(), row.text(),  row.maybe_text(),
+            row.small(),      row.text(),       row.time(), row.number()};
+  });
+}
+
+std::int64_t Reports::count_dead(const Filter& filter) const {
+  return run_(sql_.count_dead, filter.parameters()).scalar().integer();
+}
+
+std::vector<ErrorGroup> Reports::group_dead(const Filter& filter, int limit) const {
+  return each_row(run_(sql_.group_dead, filter.parameters({limit})), error_group_in);
+}
+
+std::optional<Message> Reports::dead_message(const DeadLetter& letter) const {
+  return first_message(
+      run_(sql_.dead_message, {letter.destination, letter.consumer, letter.id, letter.seq}));
+}
+
+std::vector<MessageSummary> Reports::find_messages(const Filter& filter, const MaybeText& state,
+                                                   int limit) const {
+  std::vector<MessageSummary> found =
+      each_row(run_(sql_.find_messages, filter.parameters({state, limit})),
+               [](Cells& row) -> MessageSummary {
+                 return {row.number(), row.text(), row.text(), row.maybe_text(), row.time()};
+               });
+  std::vector<Seq> seqs;
+  std::map<Seq, MessageSummary*> by_seq;
+  for (MessageSummary& message : found) {
+    seqs.push_back(message.seq);
+    by_seq[message.seq] = &message;
+  }
+  const Result standings = run_(sql_.standings, {fmt::format("[{}]", fmt::join(seqs, ","))});
+  for (const Row& row : standings.rows) {
+    Cells cells(row);
+    MessageSummary& message = *by_seq.at(cells.number());
+    Standing standing = standing_in(cells);
+    if (!filter.destination || standing.destination == filter.destination) {
+      message.standings.push_back(std::move(standing));
+    }
+  }
+  return found;
+}
+
+std::vector<Standing> Reports::consumer_standings(const std::string& id) const {
+  return each_row(run_(sql_.consumer_standings, {id}), standing_in);
+}
+
+std::optional<Message> Reports::any_copy(const std::string& id) const {
+  return first_message(run_(sql_.any_copy, {parse_uuid(id), id}));
+}
+
+std::vector<LoggedMessage> Reports::read_log(const std::vector<Range>& ranges, int limit) const {
+  std::vector<std::string> pairs;
+  pairs.reserve(ranges.size());
+  for (const auto [first, last] : ranges) pairs.push_back(fmt::format("[{},{}]", first, last));
+  const std::string list = fmt::format("[{}]", fmt::join(pairs, ","));
+  return each_row(run_(sql_.read_log, {list, limit, 2 * prefix_bytes}),
+                  [](Cells& row) -> LoggedMessage { return {row.number(), row.message()}; });
+}
+
+Seq Reports::last_seq() const { return run_(sql_.last_seq, {}).scalar().integer(); }
+
+std::vector<AuditEntry> Reports::audit(const MaybeText& about, int limit) const {
+  return each_row(run_(sql_.audit, {about, limit}), [](Cells& row) -> AuditEntry {
+    return {row.time(), row.text(), row.maybe_text(), row.text(), row.text(), row.number()};
+  });
+}
+
+RetentionRules Reports::retention() const {
+  const Result result = run_(sql_.retention, {});
+  if (result.rows.empty()) throw IntegrityError("the row of the table retention was deleted");
+  Cells row(result.rows.front());
+  RetentionRules rules{.messages = Duration(row.number())};
+  if (const auto inbox = row.maybe_number()) rules.inbox = Duration(*inbox);
+  rules.audit = Duration(row.number());
+  rules.archived = row.flag();
+  rules.pruned_through = row.number();
+  return rules;
+}
+
+Prefix Reports::prunable(Seq after, Time enqueued_before, int limit) const {
+  Prefix prefix{after, after};
+  std::int64_t bytes = 0;
+  for (const Row& cells : run_(sql_.prunable, {after, format_time(enqueued_before), limit}).rows) {
+    Cells row(cells);
+    const Seq seq = row.number();
+    if (!row.flag() || bytes >= prefix_bytes) break;
+    bytes += row.number();
+    prefix.through = seq;
+    ++prefix.count;
+  }
+  return prefix;
+}
+
+std::vector<Message> Reports::due_replays(const std::string& consumer, int limit) const {
+  return each_row(run_(sql_.due_replays, {consumer, limit}),
+                  [](Cells& row) { return row.message(); });
+}
+
+}  // namespace postrider::detail

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <postrider/sql.hpp>
+
+#include "core/admin/facts.hpp"
+#include "core/admin/selection.hpp"
+
+namespace postrider::detail {
+
+/// A store's spelling of each report. Unless a comment says otherwise, the columns are the fields
+/// of what the function of that name returns, and the parameters are its arguments. Times are text.
+struct ReportQueries {
+  std::string clock;
+  std::string destinations;  ///< the types are a JSON array
+  /// Samples of destination $1: one for each unread range, of up to $2 rows, and one for each
+  /// parked state, of up to $3. The columns are the state, its count, how many more are delayed,
+  /// how long the oldest has waited in milliseconds, whether the limit was met, the first and the
+  /// last number read, and the last that there is.
+  std::string backlog;
+  std::string lanes;
+  std::string blocked_keys;
+  std::string failures;
+  std::string consumers;
+  std::string open_transactions;  ///< empty where none can hold a gap open
+  std::string list_dead;
+  std::string count_dead;
+  std::string group_dead;
+  std::string dead_message;  ///< the parameters are the destination, consumer, id and seq
+  std::string find_messages;
+  std::string standings;  ///< of the numbers in the JSON array $1; each row starts with one
+  std::string consumer_standings;
+  std::string any_copy;
+  std::string read_log;  ///< the ranges are a JSON array of pairs
+  std::string last_seq;
+  std::string audit;
+  std::string retention;
+  /// Up to $3 rows after $1 that all lanes cover: the number, whether it is older than $2, the
+  /// size.
+  std::string prunable;
+  std::string due_replays;
+};
+
+/// All that operators, pruners and metrics read. Each query has a snapshot of its own. Thread-safe.
+class Reports {
+ public:
+  enum class Counting : std::uint8_t { quick, exact };
+  using Run = std::function<Result(const std::string& sql, std::vector<Value> parameters)>;
+
+  Reports(ReportQueries queries, Run run) : sql_(std::move(queries)), run_(std::move(run)) {}
+
+  [[nodiscard]] Time clock() const;
+
+  /// By name.
+  [[nodiscard]] std::vector<RecordedDestination> destinations() const;
+  [[nodiscard]] std::vector<DestinationStatus> status(Counting counting = Counting::quick) const;
+  [[nodiscard]] std::vector<LaneFacts> lanes() const;
+
+  /// These two look at the oldest 10,000 retrying and 10,000 dead messages of each destination.
+  [[nodiscard]] std::vector<BlockedKey> blocked_keys(int limit) const;
+  [[nodiscard]] std::vector<ErrorGroup> failures(int limit) const;
+
+  /// Those that have dead letters.
+  [[nodiscard]] std::vector<ConsumerBacklog> consumers() const;
+  /// Those over two seconds old, oldest first.
+  [[nodiscard]] std::vector<OpenTransaction> open_transactions() const;
+
+  /// Destinations' in the order of the log, then consumers' in the order of their deaths.
+  [[nodiscard]] std::vector<DeadLetter> list_dead(const Filter& filter, int limit) const;
+  [[nodiscard]] std::int64_t count_dead(const Filter& filter) const;
+  /// The largest groups first.
+  [[nodiscard]] std::vector<ErrorGroup> group_dead(const Filter& filter, int limit) const;
+  [[nodiscard]] std::optional<Message> dead_message(const DeadLetter& letter) const;
+
+  /// Newest first, from the log and from parked copies. `state` is one of the view `deliveries`.
+  [[nodiscard]] std::vector<MessageSummary> find_messages(const Filter& filter,
+                                                          const MaybeText& state, int limit) const;
+  [[nodiscard]] std::vector<Standing> consumer_standings(const std::string& id) const;
+  /// From the log, or else from a parked copy or a consumer's dead letter.
+  [[nodiscard]] std::optional<Message> any_copy(const std::string& id) const;
+
+  /// In order, up to `limit` or the message that brings them to 64 MiB.
+  [[nodiscard]] std::vector<LoggedMessage> read_log(const std::vector<Range>& ranges,
+                                                    int limit) const;
+  [[nodiscard]] Seq last_seq() const;
+
+  /// Newest first. If `about` is set, only those whose subject holds it.
+  [[nodiscard]] std::vector<AuditEntry> audit(const MaybeText& about, int limit) const;
+
+  [[nodiscard]] RetentionRules retention() const;
+  /// Up to `limit` messages or 32 MiB, ending before the first that is needed or too young.
+  [[nodiscard]] Prefix prunable(Seq after, Time enqueued_before, int limit) const;
+
+  /// The dead letters that an operator has handed back to `consumer`, oldest first.
+  [[nodiscard]] std::vector<Message> due_replays(const std::string& consumer, int limit) const;
+
+ private:
+  ReportQueries sql_;
+  Run run_;
+};
+
+}  // namespace postrider::detail

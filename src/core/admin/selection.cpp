@@ -1,0 +1,54 @@
+#include "core/admin/selection.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/text.hpp"
+
+namespace postrider::detail {
+namespace {
+
+/// Within the years that every store can spell.
+Value bound_value(const std::optional<Time>& time) {
+  using namespace std::chrono;
+  if (!time) return {};
+  return format_time(std::clamp<Time>(*time, sys_days(year(1) / January / 1),
+                                      sys_days(year(9999) / December / 31)));
+}
+
+}  // namespace
+
+std::vector<Value> Filter::parameters(std::initializer_list<Value> more) const {
+  const std::string list =
+      nlohmann::json(ids).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  std::vector<Value> values{ids.empty() ? Value() : Value(list),
+                            destination,
+                            consumer,
+                            type,
+                            key,
+                            error,
+                            bound_value(since),
+                            bound_value(until)};
+  values.insert(values.end(), more);
+  return values;
+}
+
+std::string Filter::text() const {
+  std::vector<std::string> parts;
+  const auto add = [&](std::string_view name, const std::optional<std::string>& value) {
+    if (value) parts.push_back(fmt::format("{}={:?}", name, *value));
+  };
+  for (const std::string& id : ids) add("id", id);
+  add("destination", destination);
+  add("consumer", consumer);
+  add("type", type);
+  add("key", key);
+  add("error", error);
+  if (since) add("since", format_time(*since));
+  if (until) add("until", format_time(*until));
+  return parts.empty() ? "all" : fmt::to_string(fmt::join(parts, " "));
+}
+
+}  // namespace postrider::detail

@@ -1,0 +1,22 @@
+-- After matching_messages. Parameter 9 is the actor, or NULL for a dry run, and 10 the subject.
+, doomed AS MATERIALIZED (SELECT DISTINCT seq, id::text FROM matching),
+of_consumers AS MATERIALIZED (
+  SELECT ctid AS address, message_id AS id FROM postrider.inbox_dead
+  WHERE ($1::jsonb IS NULL OR message_id IN (SELECT jsonb_array_elements_text($1::jsonb))
+         OR lower(message_id) IN (SELECT unnest(postrider.uuids($1::jsonb))::text))
+    AND ($5::text IS NULL OR key = $5)),
+deleted AS (
+  DELETE FROM postrider.inbox_dead
+  WHERE $9::text IS NOT NULL AND ctid = ANY (ARRAY(SELECT address FROM of_consumers))),
+awaited AS (
+  SELECT id FROM of_consumers
+  UNION
+  SELECT id FROM doomed WHERE NOT EXISTS (SELECT FROM postrider.destinations) OR EXISTS (
+    SELECT FROM postrider.destinations d,
+      LATERAL (SELECT state FROM postrider.deliveries
+               WHERE destination = d.name AND seq = doomed.seq OFFSET 0) s
+    WHERE s.state NOT IN ('delivered', 'discarded', 'cancelled') OFFSET 0))
+SELECT postrider.record_act('erase', $9, $10, (
+         SELECT count(*) FROM (SELECT id FROM doomed UNION SELECT id FROM of_consumers) AS ids)),
+       (SELECT count(*) FROM awaited),
+       CASE WHEN $9::text IS NOT NULL THEN postrider.erase((SELECT array_agg(seq) FROM doomed)) END

@@ -1,0 +1,1 @@
+SELECT ctid FROM postrider.audit WHERE at < $1 ORDER BY at LIMIT $2

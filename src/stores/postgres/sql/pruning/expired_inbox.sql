@@ -1,0 +1,1 @@
+SELECT ctid FROM postrider.inbox WHERE claimed_at < $1 ORDER BY claimed_at LIMIT $2

@@ -1,0 +1,4 @@
+SELECT ctid FROM postrider.parked p
+WHERE state IN ('discarded', 'cancelled') AND changed_at < $1
+  AND (SELECT true FROM postrider.messages WHERE seq = p.seq) IS NULL
+LIMIT $2

@@ -1,0 +1,17 @@
+-- The start of each statement on the messages that a Filter chooses: their rows in the log, which
+-- have no destination, and their parked copies.
+WITH matching AS NOT MATERIALIZED (
+  SELECT * FROM (
+    SELECT NULL::text COLLATE "C" AS destination, NULL::text AS state, NULL::text AS last_error,
+           seq, id, type, key, enqueued_at, not_before
+    FROM postrider.messages
+    UNION ALL
+    SELECT destination, state, last_error, seq, id, type, key, enqueued_at, not_before
+    FROM postrider.parked WHERE $2::text IS NULL OR destination = $2) AS copies
+  WHERE ($1::jsonb IS NULL OR id = ANY (postrider.uuids($1::jsonb)))
+    AND $3::text IS NULL
+    AND ($4::text IS NULL OR type LIKE ANY (postrider.like_patterns(ARRAY[$4::text])))
+    AND ($5::text IS NULL OR key = $5)
+    AND ($6::text IS NULL OR strpos(last_error, $6) > 0)
+    AND ($7::timestamptz IS NULL OR enqueued_at >= $7)
+    AND ($8::timestamptz IS NULL OR enqueued_at < $8))

@@ -1,1 +1,0 @@
-GRANT SELECT ON postrider.inbox, postrider.inbox_dead TO {0};

@@ -1,1 +1,0 @@
-SELECT destination, seq FROM matching ORDER BY destination, seq

@@ -1,0 +1,15 @@
+-- One more table of a WITH: how each message of the log stands with each destination that wants it
+-- and has no copy. It is the view postrider_deliveries, with our function for the lane.
+unparked AS NOT MATERIALIZED (
+  SELECT m.seq, d.name AS destination, CASE
+      WHEN m.seq <= p.high AND NOT EXISTS (
+        SELECT 1 FROM json_each(p.gaps) AS gap
+        WHERE m.seq BETWEEN CAST(gap.key AS INTEGER) AND gap.value) THEN 'delivered'
+      WHEN m.not_before > postrider_now(0) THEN 'delayed' ELSE 'pending' END AS state
+  FROM postrider_messages AS m
+  CROSS JOIN postrider_destinations AS d
+  CROSS JOIN postrider_positions AS p
+  WHERE p.destination = d.name AND p.lane = postrider_lane(m.key, m.seq, d.lanes)
+    AND EXISTS (SELECT 1 FROM postrider_destination_types
+                WHERE destination = d.name AND postrider_matches(pattern, m.type))
+    AND NOT EXISTS (SELECT 1 FROM postrider_parked WHERE destination = d.name AND seq = m.seq))

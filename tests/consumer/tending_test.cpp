@@ -1,0 +1,88 @@
+// Replays of a consumer's dead letters, and the pruning of its inbox.
+#include <atomic>
+#include <stdexcept>
+#include <thread>
+
+#include <postrider/in_process.hpp>
+
+#include "consumer/consumer_fixture.hpp"
+#include "core/store.hpp"
+#include "support/eventually.hpp"
+
+namespace postrider::test {
+namespace {
+
+class Tending : public ConsumerTest {
+ protected:
+  Tending() {
+    consumer.on<Deposit>([this](Transaction& tx, const Deposit& event) {
+      if (broken) throw std::runtime_error("broken");
+      book(tx, event);
+    });
+  }
+
+  std::int64_t replay() { return db.database().store().operations().replay({}, 100, {"ada"}); }
+
+  std::atomic<bool> broken = true;
+  Consumer consumer{db.database(), quick()};
+};
+
+INSTANTIATE_TEST_SUITE_P(Stores, Tending, testing::ValuesIn(all_engines), engine_name);
+
+TEST_P(Tending, AReplayIsAppliedOnceUnderItsId) {
+  Message message = deposit();
+  message.id = "\uFFFDbase64:any text";
+  ASSERT_EQ(consumer.handle(message), Handled::parked);
+  broken = false;
+  consumer.tend();
+  EXPECT_EQ(rows("ledger"), 0) << "nobody has replayed it";
+
+  EXPECT_EQ(replay(), 1);
+  consumer.tend();
+  EXPECT_EQ(consumer.handle(message), Handled::duplicate);
+  EXPECT_EQ(rows("ledger"), 1);
+  EXPECT_EQ(rows("inbox_dead"), 0);
+}
+
+TEST_P(Tending, AReplayThatFailsIsDeadAgain) {
+  consumer.handle(deposit());
+  EXPECT_EQ(replay(), 1);
+  EXPECT_EQ(replay(), 0);
+  consumer.tend();
+  EXPECT_EQ(consumer.counters().parked, 2);
+  EXPECT_EQ(replay(), 1);
+}
+
+TEST_P(Tending, AReplayOfWhatHasArrivedAgainIsADuplicate) {
+  const Message message = deposit();
+  consumer.handle(message);
+  broken = false;
+  consumer.handle(message);
+  replay();
+  consumer.tend();
+  EXPECT_EQ(rows("ledger"), 1);
+  EXPECT_EQ(rows("inbox_dead"), 0);
+}
+
+TEST_P(Tending, AReplayIsLeftToItsOwnConsumer) {
+  Consumer other(db.database(), quick("shipping"));
+  other.handle(deposit());
+  replay();
+  broken = false;
+  consumer.tend();
+  EXPECT_EQ(rows("ledger"), 0);
+  EXPECT_EQ(rows("inbox_dead"), 1);
+}
+
+TEST_P(Tending, RunReplaysAndPrunesByItself) {
+  consumer.handle(deposit());
+  broken = false;
+  db.database().set_retention({.inbox = Duration(0)});
+  InProcess channel;
+  const std::jthread running([&](const std::stop_token& stop) { consumer.run(channel, stop); });
+  replay();
+  EXPECT_TRUE(eventually([&] { return rows("ledger") == 1 && rows("inbox") == 0; }));
+}
+
+}  // namespace
+}  // namespace postrider::test
