@@ -56,7 +56,8 @@ std::optional<Message> Reports::dead_message(const DeadLetter& letter) const {
 std::vector<MessageSummary> Reports::find_messages(const Filter& filter, const MaybeText& state,
                                                    int limit) const {
   std::vector<MessageSummary> found =
-      each_row(run_(sql_.find_messages, filter.parameters({state, limit})),
+      each_row(run_(filter.ids.empty() ? sql_.find_messages : sql_.find_messages_by_id,
+                    filter.parameters({state, limit})),
                [](Cells& row) -> MessageSummary {
                  return {row.number(), row.text(), row.text(), row.maybe_text(), row.time()};
                });

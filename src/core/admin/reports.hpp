@@ -33,6 +33,7 @@ struct ReportQueries {
   std::string group_dead;
   std::string dead_message;  ///< the parameters are the destination, consumer, id and seq
   std::string find_messages;
+  std::string find_messages_by_id;  ///< the same, for a filter that has ids
   std::string standings;  ///< of the numbers in the JSON array $1; each row starts with one
   std::string consumer_standings;
   std::string any_copy;

@@ -8,6 +8,7 @@ namespace postrider::postgres {
 detail::Reports make_reports(Server& server) {
   const std::string dead = sql::matching_dead;
   const std::string failing = sql::failing;
+  const std::string find = std::string(sql::matching_messages) + sql::find_messages;
   return {{.clock = "SELECT clock_timestamp()",
            .destinations = sql::destinations,
            .backlog = sql::backlog,
@@ -20,7 +21,8 @@ detail::Reports make_reports(Server& server) {
            .count_dead = dead + "SELECT count(*) FROM matching",
            .group_dead = dead + sql::group_dead,
            .dead_message = sql::dead_message,
-           .find_messages = std::string(sql::matching_messages) + sql::find_messages,
+           .find_messages = find,
+           .find_messages_by_id = find,
            .standings = sql::standings,
            .consumer_standings = sql::consumer_standings,
            .any_copy = sql::any_copy,

@@ -18,6 +18,6 @@ std::int64_t conclude(Connection& db, std::string_view action, const detail::Act
                       std::int64_t changed);
 
 /// `rest`, after the tables `logged`, `copies` and `unparked` for a Filter's parameters.
-std::string on_messages(std::string_view rest);
+std::string on_messages(std::string_view rest, bool by_id);
 
 }  // namespace postrider::sqlite

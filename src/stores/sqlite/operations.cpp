@@ -31,7 +31,7 @@ void change_lines(Executor& db, const RowsByDestination& chosen, void (Lines::*c
   }
 }
 
-// A dry run is the real thing, rolled back.
+// Most dry runs are the real thing, rolled back.
 class SqliteOperations final : public detail::Operations {
  public:
   explicit SqliteOperations(File& file) : file_(file) {}
@@ -60,9 +60,9 @@ class SqliteOperations final : public detail::Operations {
 
   std::int64_t retry(const Filter& filter, const Act& act) override {
     const Borrowed db = file_.begin_write();
-    const Result chosen =
-        db->collect(on_messages("SELECT destination, seq FROM copies WHERE state = 'retrying'"),
-                    filter.parameters());
+    const Result chosen = db->collect(
+        on_messages("SELECT destination, seq FROM copies WHERE state = 'retrying'", false),
+        filter.parameters());
     for (const Row& row : chosen.rows) {
       db->change(sql::retry, row);
       db->change(sql::revoke_leases, {row[0]});
@@ -71,8 +71,13 @@ class SqliteOperations final : public detail::Operations {
   }
 
   std::int64_t cancel(const Filter& filter, const Act& act) override {
+    const Filter found =
+        by_ids(filter,
+               "SELECT id FROM logged WHERE not_before > (SELECT postrider_now(0)) "
+               "UNION SELECT id FROM copies WHERE state = 'delayed'");
+    if (found.ids.empty()) return 0;
     const Borrowed db = file_.begin_write();
-    const Result chosen = db->collect(on_messages(sql::cancellable), filter.parameters());
+    const Result chosen = db->collect(on_messages(sql::cancellable, true), found.parameters());
     std::set<Seq> messages;
     for (const Row& row : chosen.rows) {
       messages.insert(row[1].integer());
@@ -88,10 +93,11 @@ class SqliteOperations final : public detail::Operations {
   }
 
   detail::Erasure erase(const Filter& filter, const Act& act) override {
+    const Filter found = by_ids({.ids = filter.ids, .key = filter.key}, sql::erasable);
+    if (found.ids.empty()) return {};
     const Borrowed db = file_.begin_write();
     db->run_script("PRAGMA secure_delete = ON");  // or the bytes would stay in free pages
-    const Result copies = db->collect(on_messages(sql::erasable),
-                                      Filter{.ids = filter.ids, .key = filter.key}.parameters());
+    const Result copies = db->collect(on_messages(sql::erasable, true), found.parameters());
     std::set<std::string> ids;
     std::set<std::string> awaited;
     RowsByDestination parked;
@@ -121,7 +127,7 @@ class SqliteOperations final : public detail::Operations {
   }
 
   std::int64_t rewind(const std::string& destination, Time since, const Act& act) override {
-    const Borrowed db = file_.begin_write();
+    Borrowed db = file_.begin_read();  // counting may take long, and writers must not wait for it
     const auto ask = [&](std::string_view question, const Row& parameters) {
       return db->collect(question, parameters).scalar();
     };
@@ -133,6 +139,8 @@ class SqliteOperations final : public detail::Operations {
                         "WHERE destination = $1 AND seq >= $2 AND state = 'delivered'",
                         sql::unparked),
             {destination, start});
+    if (act.dry_run) return again.integer();
+    db = file_.begin_write();
     const Value lanes =
         ask("SELECT count(*) FROM postrider_positions WHERE destination = $1", {destination});
     for (int lane = 0; lane < lanes.integer(); ++lane) {
@@ -156,6 +164,16 @@ class SqliteOperations final : public detail::Operations {
   }
 
  private:
+  /// Searches without the write lock, which the application needs, and narrows the filter to what
+  /// `select` gives in its first column.
+  Filter by_ids(Filter filter, std::string_view select) {
+    const Result found =
+        file_.begin_read()->collect(on_messages(select, !filter.ids.empty()), filter.parameters());
+    filter.ids.clear();
+    for (const Row& row : found.rows) filter.ids.push_back(row[0].text());
+    return filter;
+  }
+
   std::int64_t change_dead(std::string_view action, const Filter& filter, int limit, const Act& act,
                            void (Lines::*for_destination)(Seq), const char* for_consumer) {
     const Borrowed db = file_.begin_write();

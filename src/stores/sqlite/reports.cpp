@@ -5,8 +5,12 @@
 
 namespace postrider::sqlite {
 
-std::string on_messages(std::string_view rest) {
-  return fmt::format("{},\n{}{}", sql::matching_messages, sql::unparked, rest);
+std::string on_messages(std::string_view rest, bool by_id) {
+  // In one statement for both cases, SQLite would use the index of ids in neither.
+  const char* const ids = by_id ? "id IN (SELECT value FROM json_each($1))" : "true";
+  return fmt::format(
+      "WITH named AS NOT MATERIALIZED (SELECT * FROM postrider_messages WHERE {})\n{},\n{}{}", ids,
+      sql::matching_messages, sql::unparked, rest);
 }
 
 detail::Reports make_reports(File& file) {
@@ -24,7 +28,8 @@ detail::Reports make_reports(File& file) {
            .count_dead = dead + "SELECT count(*) FROM matching",
            .group_dead = dead + sql::group_dead,
            .dead_message = sql::dead_message,
-           .find_messages = on_messages(sql::find_messages),
+           .find_messages = on_messages(sql::find_messages, false),
+           .find_messages_by_id = on_messages(sql::find_messages, true),
            .standings = fmt::format("WITH\n{}{}", sql::unparked, sql::standings),
            .consumer_standings = sql::consumer_standings,
            .any_copy = sql::any_copy,

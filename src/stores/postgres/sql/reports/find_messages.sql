@@ -1,6 +1,6 @@
 SELECT DISTINCT ON (seq) seq, id, type, key, enqueued_at FROM (
   (SELECT seq, id, type, key, enqueued_at, 2 AS rank FROM matching m
-   WHERE destination IS NULL AND coalesce($9::text, 'pending') IN ('pending', 'delayed', 'delivered')
+   WHERE in_log AND coalesce($9::text, 'pending') IN ('pending', 'delayed', 'delivered')
      AND seq > (SELECT CASE WHEN $9 <> 'delivered' THEN coalesce(postrider.passed_by($2), 0)
                             ELSE 0 END)
      AND (($2 IS NULL AND $9 IS NULL) OR EXISTS (
@@ -12,7 +12,8 @@ SELECT DISTINCT ON (seq) seq, id, type, key, enqueued_at FROM (
   UNION ALL
   (SELECT DISTINCT ON (seq) seq, id, type, key, enqueued_at, 1
    FROM postrider.destinations d,
-     LATERAL (SELECT * FROM matching WHERE destination = d.name AND ($9 IS NULL OR state = $9)
+     LATERAL (SELECT * FROM matching
+              WHERE NOT in_log AND destination = d.name AND ($9 IS NULL OR state = $9)
               ORDER BY seq DESC LIMIT $10) AS copy
    ORDER BY seq DESC)) AS found
 ORDER BY seq DESC, rank LIMIT $10

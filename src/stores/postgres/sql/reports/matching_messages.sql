@@ -2,11 +2,11 @@
 -- have no destination, and their parked copies.
 WITH matching AS NOT MATERIALIZED (
   SELECT * FROM (
-    SELECT NULL::text COLLATE "C" AS destination, NULL::text AS state, NULL::text AS last_error,
-           seq, id, type, key, enqueued_at, not_before
+    SELECT true AS in_log, NULL::text COLLATE "C" AS destination, NULL::text AS state,
+           NULL::text AS last_error, seq, id, type, key, enqueued_at, not_before
     FROM postrider.messages
     UNION ALL
-    SELECT destination, state, last_error, seq, id, type, key, enqueued_at, not_before
+    SELECT false, destination, state, last_error, seq, id, type, key, enqueued_at, not_before
     FROM postrider.parked WHERE $2::text IS NULL OR destination = $2) AS copies
   WHERE ($1::jsonb IS NULL OR id = ANY (postrider.uuids($1::jsonb)))
     AND $3::text IS NULL

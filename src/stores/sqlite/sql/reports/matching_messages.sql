@@ -1,12 +1,8 @@
--- The start of each statement on the messages that a Filter chooses: their rows in the log, and
--- their parked copies. Ids become a range of numbers first, which lets an index find them.
-WITH named AS MATERIALIZED (
-  SELECT seq FROM json_each($1) AS given CROSS JOIN postrider_messages AS m WHERE m.id = given.value
-), logged AS NOT MATERIALIZED (
-  SELECT * FROM postrider_messages
-  WHERE seq BETWEEN CASE WHEN $1 IS NULL THEN 0 ELSE (SELECT min(seq) FROM named) END
-                AND coalesce((SELECT max(seq) FROM named), 9223372036854775807)
-    AND ($1 IS NULL OR seq IN named) AND $3 IS NULL AND $6 IS NULL
+-- For each statement on the messages that a Filter chooses: their rows in the log, and
+-- their parked copies. Before it comes `named`: the log, or its rows with the filter's ids.
+, logged AS NOT MATERIALIZED (
+  SELECT * FROM named
+  WHERE $3 IS NULL AND $6 IS NULL
     AND ($4 IS NULL OR postrider_matches($4, type)) AND ($5 IS NULL OR key = $5)
     AND ($7 IS NULL OR enqueued_at >= $7) AND ($8 IS NULL OR enqueued_at < $8)
 ), copies AS NOT MATERIALIZED (

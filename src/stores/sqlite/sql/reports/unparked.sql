@@ -5,7 +5,7 @@ unparked AS NOT MATERIALIZED (
       WHEN m.seq <= p.high AND NOT EXISTS (
         SELECT 1 FROM json_each(p.gaps) AS gap
         WHERE m.seq BETWEEN CAST(gap.key AS INTEGER) AND gap.value) THEN 'delivered'
-      WHEN m.not_before > postrider_now(0) THEN 'delayed' ELSE 'pending' END AS state
+      WHEN m.not_before > (SELECT postrider_now(0)) THEN 'delayed' ELSE 'pending' END AS state
   FROM postrider_messages AS m
   CROSS JOIN postrider_destinations AS d
   CROSS JOIN postrider_positions AS p
