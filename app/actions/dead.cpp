@@ -134,13 +134,14 @@ Json edit_dead(const Sources& sources, const Arguments& arguments) {
   const detail::Act act = read_act(arguments, "");
   Progress progress("edit");
   return total_of(sources, "edit", act, [&](const Source& /*source*/, detail::Store& store) {
-    const std::vector<DeadLetter> letters = store.reports().list_dead(filter, most_rows + 1);
+    std::vector<DeadLetter> letters = store.reports().list_dead(filter, most_rows + 1);
     if (std::ssize(letters) > most_rows) {
       throw ConfigError(fmt::format("over {} dead letters match; narrow the filter", most_rows));
     }
     // If the edit does not suit one of them, none is changed.
-    for (const DeadLetter& letter : letters)
-      detail::edit_dead(store, letter, edit, {.dry_run = true});
+    std::erase_if(letters, [&](const DeadLetter& letter) {
+      return !detail::edit_dead(store, letter, edit, {.dry_run = true});
+    });
     if (act.dry_run) return std::ssize(letters);
     for (const DeadLetter& letter : letters) {
       detail::edit_dead(store, letter, edit, act);

@@ -80,15 +80,20 @@ Json rewind_destination(const Sources& sources, const Arguments& arguments) {
   const detail::Act act =
       read_act(arguments, detail::Filter{.destination = name, .since = since}.text());
   bool beyond_retention = false;
+  std::int64_t parked = 0;
   Json result =
       total_of(sources, "rewind", act, [&](const Source& /*source*/, detail::Store& store) {
         const detail::Reports& reports = store.reports();
         if (reports.retention().pruned_through > 0 && reports.prunable(0, since, 1).count == 0) {
           beyond_retention = true;
         }
+        for (const DestinationStatus& status : reports.status()) {
+          if (status.name == name) parked += status.retrying + status.blocked + status.dead;
+        }
         return store.operations().rewind(name, since, act);
       });
   result["beyond_retention"] = beyond_retention;
+  result["parked"] = parked;
   return result;
 }
 

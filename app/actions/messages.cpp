@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "actions/request.hpp"
 #include "actions/views.hpp"
@@ -136,7 +137,15 @@ Json erase_messages(const Sources& sources, const Arguments& arguments) {
           "this database has an archive; name it with --archive FOLDER or --config, or give "
           "--archive off to leave it as it is");
     }
-    if (!source.retention.archive.value_or("").empty()) archive.emplace(*source.retention.archive);
+    if (const std::string folder = source.retention.archive.value_or(""); !folder.empty()) {
+      if (!std::filesystem::is_directory(folder) &&
+          store.reports().retention().pruned_through > 0) {
+        throw ConfigError(
+            fmt::format("there is no archive at {}; give the folder that the pruners use",
+                        std::filesystem::absolute(folder).string()));
+      }
+      if (std::filesystem::is_directory(folder)) archive.emplace(folder);
+    }
     const detail::Erasure erased = store.operations().erase(filter, act);
     undelivered += erased.undelivered;
     const std::int64_t lines = archive ? archive->erase(filter, act.dry_run) : 0;

@@ -46,6 +46,10 @@ Exit run_rewind(const Arguments& arguments) {
   return perform(rewind_destination, arguments, [](const Json& result) {
     fmt::print("{} {} be sent again\n", counted(result["count"], "message"),
                result["dry_run"].get<bool>() ? "would" : "will");
+    if (result["parked"] > 0) {
+      fmt::print("it has {}: what is sent again with their keys comes after them, not before\n",
+                 counted(result["parked"], "parked message"));
+    }
     if (result["beyond_retention"].get<bool>()) {
       fmt::print("earlier messages have been pruned, and some of them may be from that time\n");
     }

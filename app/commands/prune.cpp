@@ -17,7 +17,7 @@ Json prune_sources(const Sources& sources, const Arguments& arguments) {
   Progress progress("prune");
   each_store(sources, result, [&](const Source& source, detail::Store& store) {
     const detail::RetentionRules rules =
-        detail::overridden(store.reports().retention(), source.retention);
+        detail::for_one_run(store.reports().retention(), source.retention);
     const detail::Act act = read_act(arguments, detail::describe_rules(rules));
     const detail::Pruned pruned = detail::prune(
         store, {.overrides = source.retention,

@@ -73,7 +73,8 @@ class Transaction {
   Transaction(std::unique_ptr<detail::Session> session, TraceContext trace);
   void track(Aggregate& aggregate, std::function<void()> restore);
   void commit();
-  void roll_back();
+  /// False if an aggregate from outside the unit has moved, and so could not be put back.
+  bool roll_back();
 
   std::unique_ptr<detail::Session> session_;
   TraceContext trace_;

@@ -25,9 +25,12 @@ struct Outcome {
     unanswered,   ///< sent, then a timeout or a lost connection: an outage, unless others pass
   };
 
-  Kind kind = Kind::delivered;
+  Kind kind = Kind::failed;
   std::string reason{};    ///< stored and logged, so it holds no payload and no secret
   Duration retry_after{};  ///< the least wait that the destination asked for
+  /// For `unavailable`: the answer may be about this message alone, as with an HTTP 404. It is then
+  /// judged as silence is: an outage, unless others pass.
+  bool ambiguous = false;
 };
 
 /// One attempt to send one message.
@@ -82,7 +85,8 @@ struct Endpoint {
 };
 
 /// An endpoint from a blocking function, which each lane calls on a thread of its own. An exception
-/// counts as `failed`. The stop token asks a call to give up, because the lane no longer waits.
+/// counts as `failed`, and its text, which may quote the payload, is dropped. The stop token asks a
+/// call to give up, because the lane no longer waits.
 Endpoint make_endpoint(std::string scheme,
                        std::function<Outcome(const Message&, std::stop_token)> deliver);
 

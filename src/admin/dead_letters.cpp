@@ -59,13 +59,13 @@ std::int64_t act_on_dead(Store& store, DeadAction action, Filter filter, const A
   return total;
 }
 
-void edit_dead(Store& store, const DeadLetter& letter, const Edit& edit, const Act& act) {
+bool edit_dead(Store& store, const DeadLetter& letter, const Edit& edit, const Act& act) {
   if (const std::optional<Message> before = store.reports().dead_message(letter)) {
     const Message after = edited(*before, edit);
-    if (act.dry_run || after == *before) return;
+    if (act.dry_run || after == *before) return after != *before;
     const Filter which{{letter.id}, letter.destination, letter.consumer};
     const std::string subject = which.text() + " changed=" + changed_parts(*before, after);
-    if (store.operations().edit(letter, after, {act.actor, subject}) > 0) return;
+    if (store.operations().edit(letter, after, {act.actor, subject}) > 0) return true;
   }
   throw Error(fmt::format("{:?} is no longer a dead letter", letter.id));
 }

@@ -30,7 +30,8 @@ struct Edit {
   bool operator==(const Edit&) const = default;
 };
 
-/// Throws InvalidMessage if the result would break a limit, and Error if it is no longer dead.
-void edit_dead(Store& store, const DeadLetter& letter, const Edit& edit, const Act& act);
+/// Whether it changes the letter. Throws InvalidMessage if the result would break a limit, and
+/// Error if it is no longer dead.
+bool edit_dead(Store& store, const DeadLetter& letter, const Edit& edit, const Act& act);
 
 }  // namespace postrider::detail

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "admin/overview.hpp"
+#include "admin/pruner.hpp"
 #include "core/admin/retention.hpp"
 
 namespace postrider::detail {
@@ -73,10 +74,11 @@ void check_pruning(const Source& source, const Overview& overview, Findings& fin
          fmt::format("let it catch up; if it is gone for good: postrider destination remove {}",
                      shell_word(backlog.name))});
   }
-  if (rules.archived && !source.destinations.empty() && !source.retention.archive) {
-    findings.push_back({"pruning", Level::warning,
-                        "messages must be archived first, and this configuration names no folder",
-                        R"(set archive = "FOLDER" for a relay, or archive = "off")"});
+  const Time overdue = overview.at - rules.messages - 10 * prune_interval(rules.messages);
+  if (store.reports().prunable(rules.pruned_through, overdue, 1).count > 0) {
+    findings.push_back({"pruning", Level::warning, "messages have outlived their retention",
+                        rules.archived ? R"(give a relay its archive, or set archive = "off")"
+                                       : "keep a relay running, or run postrider prune"});
   }
   if (rules.inbox_or_default() < rules.messages) {
     findings.push_back({"pruning", Level::warning,

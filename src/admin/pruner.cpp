@@ -19,7 +19,7 @@ class PruningPass {
   PruningPass(Store& store, const PruneOptions& options)
       : store_(store),
         options_(options),
-        rules_(overridden(store.reports().retention(), options.overrides)),
+        rules_(for_one_run(store.reports().retention(), options.overrides)),
         now_(store.reports().clock()) {}
 
   [[nodiscard]] const RetentionRules& rules() const { return rules_; }
@@ -30,6 +30,12 @@ class PruningPass {
     }
     return in_chunks(
         [&] { return store_.pruning().prune(what, now_ - retention, chunk_rows, false); });
+  }
+
+  std::int64_t prune_inbox() {
+    // First, or they would be dead letters again once the inbox had forgotten them.
+    const std::int64_t letters = prune(Expiring::applied, Duration::zero());
+    return letters + prune(Expiring::inbox, rules_.inbox_or_default());
   }
 
   std::int64_t prune_log() {
@@ -89,10 +95,16 @@ class PruningPass {
 
 }  // namespace
 
+RetentionRules for_one_run(const RetentionRules& stored, const Retention& overrides) {
+  RetentionRules rules = overridden(stored, overrides);
+  if (!rules.inbox) rules.inbox = std::max(stored.inbox_or_default(), rules.inbox_or_default());
+  return rules;
+}
+
 Pruned prune(Store& store, const PruneOptions& options) {
   PruningPass pass(store, options);
   const RetentionRules& rules = pass.rules();
-  Pruned pruned{.inbox = pass.prune(Expiring::inbox, rules.inbox_or_default()),
+  Pruned pruned{.inbox = pass.prune_inbox(),
                 .audit = pass.prune(Expiring::audit, rules.audit),
                 .checkpoints = pass.prune(Expiring::checkpoints, rules.messages),
                 .lacks_archive = rules.archived && !options.overrides.archive};
@@ -104,7 +116,7 @@ Pruned prune(Store& store, const PruneOptions& options) {
 std::int64_t prune_inbox(Store& store, const std::stop_token& stop) {
   const PruneOptions options{.stop = stop};
   PruningPass pass(store, options);
-  return pass.prune(Expiring::inbox, pass.rules().inbox_or_default());
+  return pass.prune_inbox();
 }
 
 Duration prune_interval(Duration retention) {

@@ -32,6 +32,9 @@ struct PruneOptions {
   std::function<void(std::int64_t, Duration)> on_chunk{};
 };
 
+/// A shorter retention of messages for one run does not shorten that of the inbox.
+RetentionRules for_one_run(const RetentionRules& stored, const Retention& overrides);
+
 /// Deletes all that has outlived its retention, in short transactions. Any number may run at once.
 /// Throws IntegrityError if a row has appeared in the part of the log that was pruned.
 Pruned prune(Store& store, const PruneOptions& options);

@@ -54,10 +54,13 @@ class Consumer::Impl {
     if (!is_new) throw UsageError(fmt::format("the type {:?} has a handler already", entry->first));
   }
 
-  Handled handle(const Message& message, Delivery::Patience patience, const std::stop_token& stop) {
-    const Handled handled = dispatch(
-        message, Delivery({database_, options_, patience, stop, [this] { count_failed_attempt(); }},
-                          message));
+  Handled handle(const Message& message, Delivery::Patience patience, const std::stop_token& stop,
+                 bool is_replay = false) {
+    const Handled handled = dispatch(message,
+                                     Delivery({database_, options_, patience, stop,
+                                               [this] { count_failed_attempt(); }, is_replay},
+                                              message),
+                                     is_replay);
     constexpr std::array counter_of{&ConsumerCounters::applied, &ConsumerCounters::duplicates,
                                     &ConsumerCounters::parked, &ConsumerCounters::ignored};
     count(detail::entry_for(counter_of, handled));
@@ -92,10 +95,7 @@ class Consumer::Impl {
       const std::vector<Message> due = store.reports().due_replays(options_.name, 1);
       if (due.empty()) break;
       const std::scoped_lock turn(handling_);
-      // After a crash in between, the inbox knows it as a duplicate.
-      if (handle(due.front(), Delivery::Patience::brief, stop) != Handled::parked) {
-        store.pruning().finish_replay(options_.name, due.front().id);
-      }
+      handle(due.front(), Delivery::Patience::brief, stop, true);
     }
     const auto now = std::chrono::steady_clock::now();
     if (now < prune_at_) return;
@@ -128,7 +128,7 @@ class Consumer::Impl {
     }
   }
 
-  [[nodiscard]] Handled dispatch(const Message& message, Delivery delivery) const {
+  [[nodiscard]] Handled dispatch(const Message& message, Delivery delivery, bool is_replay) const {
     if (message.id.empty()) return delivery.refuse("the message has no id");
     if (!detail::is_usable_id(message.id)) {
       return delivery.refuse("the message's id is not UTF-8 without NUL");
@@ -136,7 +136,7 @@ class Consumer::Impl {
     if (message.type.empty()) return delivery.refuse("the message has no type");
     const auto found = handlers_.find(message.type);
     if (found == handlers_.end()) {
-      if (options_.on_unknown_type == OnUnknownType::ignore) return Handled::ignored;
+      if (options_.on_unknown_type == OnUnknownType::ignore && !is_replay) return Handled::ignored;
       return delivery.refuse("the message's type has no handler");
     }
     const auto& [newest_version, handler] = found->second;

@@ -46,7 +46,7 @@ Handled Delivery::apply(const Consumer::Handler& handler) {
 
 Handled Delivery::refuse(const std::string& cause) {
   Message kept = message_;
-  if (!is_usable_id(kept.id)) {
+  if (!is_usable_id(kept.id) && !context_.is_replay) {
     // Dead letters of one id replace each other.
     if (!kept.id.empty()) kept.headers["postrider-original-id"] = percent_encode(kept.id);
     kept.id = new_uuid();
@@ -92,6 +92,9 @@ std::optional<Handled> Delivery::attempt(const Consumer::Handler& handler) {
   try {
     return context_.database.transact(
         [&](Transaction& tx) {
+          if (context_.is_replay && !tx.session().take_replay(context_.options.name, message_.id)) {
+            return Handled::ignored;
+          }
           if (!tx.inbox_claim(context_.options.name, message_.id)) return Handled::duplicate;
           stage_ = Stage::handler;
           handler(tx, message_);
@@ -142,7 +145,11 @@ Handled Delivery::park(const Message& message, int attempts, const Fault& fault)
       storable_error(fault.detail.empty() ? fault.cause : fault.cause + ": " + fault.detail);
   context_.database.transact(
       [&](Transaction& tx) {
-        tx.session().park_dead(context_.options.name, message, attempts, error);
+        if (context_.is_replay) {
+          tx.session().fail_replay(context_.options.name, message.id, attempts, error);
+        } else {
+          tx.session().park_dead(context_.options.name, message, attempts, error);
+        }
       },
       {.max_attempts = 1});
   log(LogLevel::error, "consumer parked a message", fault);

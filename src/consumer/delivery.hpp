@@ -33,6 +33,7 @@ class Delivery {
     Patience patience;
     std::stop_token stop;
     std::function<void()> on_failed_attempt;
+    bool is_replay = false;  ///< it comes from the dead letters, and leaves them as it is applied
   };
 
   Delivery(Context context, const Message& message);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <atomic>
 
 #include <postrider/aggregate.hpp>
@@ -20,7 +21,12 @@ Aggregate::Aggregate(Aggregate&& other) noexcept { *this = std::move(other); }
 
 Aggregate& Aggregate::operator=(const Aggregate& other) {
   if (this != &other) {
-    journal()->events = other.journal_ ? other.journal_->events : std::vector<Draft>();
+    detail::Journal source = other.journal_ ? *other.journal_ : detail::Journal();
+    detail::Journal& own = *journal();
+    own.events = std::move(source.events);
+    own.origin_tick = source.origin_tick;
+    own.raised_at_tick = source.raised_at_tick;
+    own.made_at_tick = std::max(own.made_at_tick, source.origin_tick);
   }
   return *this;
 }
@@ -33,6 +39,11 @@ Aggregate& Aggregate::operator=(Aggregate&& other) noexcept {
     if (other.journal_) journal_->events.swap(other.journal_->events);
     return *this;
   }
+  // After `order = order.paid()`, it is still an object that outlives the unit.
+  if (journal_ && other.journal_ && !other.journal_->tracked) {
+    other.journal_->made_at_tick = std::max(journal_->made_at_tick, other.journal_->origin_tick);
+  }
+  if (journal_) journal_->owner = nullptr;
   journal_ = std::move(other.journal_);
   if (journal_) journal_->owner = this;
   return *this;

@@ -31,6 +31,11 @@ void Database::run(const std::function<void(Transaction&)>& unit,
     } catch (const CommitUnknown&) {
       // The events keep their ids, so enqueueing them again is refused if they did commit.
       throw;
+    } catch (const TransientError& error) {
+      if (tx.roll_back()) throw;
+      throw UsageError(std::string("a tracked aggregate has moved, so running the unit again could "
+                                   "double its events. The unit failed with: ") +
+                       error.what());
     } catch (...) {
       tx.roll_back();
       throw;

@@ -46,10 +46,8 @@ class FunctionTransport final : public Transport {
   [[nodiscard]] Outcome attempt(const Message& message, const std::stop_token& stop) const {
     try {
       return deliver_(message, stop);
-    } catch (const std::exception& error) {
-      return {Outcome::Kind::failed, error.what()};
     } catch (...) {
-      return {Outcome::Kind::failed, "the endpoint threw something that is not a std::exception"};
+      return {Outcome::Kind::failed, "the endpoint's function threw an exception"};
     }
   }
 

@@ -12,7 +12,7 @@ Outcome nobody_receives() { return {Outcome::Kind::unavailable, "no consumer is 
 Outcome handle(const Subscription& subscription, const Message& message) {
   try {
     subscription.handle({&message, 1});
-    return {};
+    return {Outcome::Kind::delivered};
   } catch (...) {
     // The exception's text may quote the payload.
     return {Outcome::Kind::unavailable, "the consumer did not take the message"};

@@ -16,6 +16,7 @@ struct Journal {
   const Aggregate* owner = nullptr;  ///< null once it is gone
   bool tracked = false;
   std::uint64_t made_at_tick = next_tick();
+  std::uint64_t origin_tick = made_at_tick;  ///< when the first of the line of copies was made
   std::uint64_t raised_at_tick = 0;
 };
 

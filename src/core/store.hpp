@@ -34,9 +34,17 @@ class Session {
   virtual bool inbox_claim(std::string_view consumer, std::string_view message_id) = 0;
 
   /// Keeps a full copy of a message that `consumer` gave up on. A second copy of one id replaces
-  /// the first. The message came from outside: any field may be empty, overlong or not UTF-8.
+  /// the first, but for what an operator has edited. The message came from outside: any field may
+  /// be empty, overlong or not UTF-8.
   virtual void park_dead(std::string_view consumer, const Message& message, int attempts,
                          std::string_view error) = 0;
+
+  /// Deletes a dead letter that was replayed. False if it has been erased, or taken by another.
+  virtual bool take_replay(std::string_view consumer, std::string_view message_id) = 0;
+
+  /// Makes a replayed letter dead again, if it is still there.
+  virtual void fail_replay(std::string_view consumer, std::string_view message_id, int attempts,
+                           std::string_view error) = 0;
 
   /// Throws a DatabaseError only if it surely did not commit, and CommitUnknown if it may have.
   virtual void commit() = 0;

@@ -51,11 +51,18 @@ void Transaction::commit() {
   for (const Tracked& tracked : tracked_) tracked.journal->events.clear();
 }
 
-void Transaction::roll_back() {
+bool Transaction::roll_back() {
   session_.reset();
+  bool restored = true;
   for (const Tracked& tracked : tracked_) {
-    if (tracked.journal->owner == tracked.aggregate) tracked.restore();
+    const detail::Journal& journal = *tracked.journal;
+    if (journal.owner == tracked.aggregate) {
+      tracked.restore();
+    } else if (journal.owner != nullptr && journal.made_at_tick < began_at_tick_) {
+      restored = false;
+    }
   }
+  return restored;
 }
 
 }  // namespace postrider

@@ -16,6 +16,11 @@ Seq take_front(std::deque<Seq>& queue) {
   return seq;
 }
 
+void bring_newest_forward(std::deque<Seq>& queue) {
+  queue.push_front(queue.back());
+  queue.pop_back();
+}
+
 }  // namespace
 
 Dispatcher::Dispatcher(const Destination& destination, Random::result_type seed)
@@ -32,6 +37,14 @@ void Dispatcher::offer_again(Seq seq) {
   (needs_trial(seq) ? awaiting_trial_ : returned_).push_back(seq);
 }
 
+std::optional<Seq> Dispatcher::withdraw(const std::function<bool(Seq)>& is_wanted) {
+  const auto found = std::ranges::find_if(untried_, is_wanted);
+  if (found == untried_.end()) return std::nullopt;
+  const Seq seq = *found;
+  untried_.erase(found);
+  return seq;
+}
+
 bool Dispatcher::needs_trial(Seq seq) const {
   const auto suspect = suspects_.find(seq);
   return suspect != suspects_.end() && suspect->second.needs_trial;
@@ -44,7 +57,14 @@ bool Dispatcher::has_waiting() const {
 std::vector<Dispatcher::Departure> Dispatcher::depart(std::size_t capacity, Instant now) {
   std::vector<Departure> departures;
   if (outage_.active()) {
-    if (has_waiting() && now >= outage_.probe_at() && flights_.size() < capacity) {
+    if (flights_.size() >= capacity) return departures;
+    if (has_fresh_ && !untried_.empty() && now >= outage_.fresh_probe_at()) {
+      bring_newest_forward(untried_);
+      departures.push_back(launch(untried_, now));
+      outage_.note_fresh_probe(now);
+      has_fresh_ = false;
+      fresh_ticket_ = last_ticket_;
+    } else if (has_waiting() && now >= outage_.probe_at()) {
       departures.push_back(launch(probe_queue(), now));
       outage_.note_probe(now);
     }
@@ -64,10 +84,7 @@ std::deque<Seq>& Dispatcher::probe_queue() {
   if (!awaiting_trial_.empty()) returned_.push_back(take_front(awaiting_trial_));
   const std::uint64_t turn = probes_sent_++ % 3;
   if (untried_.empty() || (turn == 0 && !returned_.empty())) return returned_;
-  if (turn == 1) {
-    untried_.push_front(untried_.back());
-    untried_.pop_back();
-  }
+  if (turn == 1) bring_newest_forward(untried_);
   return untried_;
 }
 
@@ -108,11 +125,13 @@ std::optional<Dispatcher::Verdict> Dispatcher::judge(const Receipt& receipt, Ins
 
 Blame Dispatcher::blame_for(const Receipt& receipt, const Flight& flight, Instant now) {
   const Outcome::Kind kind = receipt.outcome.kind;
-  if (kind == Outcome::Kind::unanswered) return judge_silence(receipt, flight, now);
+  if (is_like_silence(receipt.outcome)) return judge_silence(receipt, flight, now);
   if (kind == Outcome::Kind::unavailable) {
     outage_.declare(receipt.outcome, last_ticket_, now);
     return Blame::destination;
   }
+  // Where one new message has passed, the one before it may too.
+  if (kind == Outcome::Kind::delivered && receipt.ticket == fresh_ticket_) has_fresh_ = true;
   suspects_.erase(flight.seq);
   silences_in_a_row_ = 0;
   highest_answered_ = std::max(highest_answered_, receipt.ticket);
@@ -167,6 +186,7 @@ Instant Dispatcher::next_event_at(Instant now) const {
     if (instant > now) next = std::min(next, instant);
   };
   if (outage_.active()) consider(outage_.probe_at());
+  if (outage_.active() && has_fresh_) consider(outage_.fresh_probe_at());
   if (trial_starts_by_) consider(*trial_starts_by_);
   if (flights_.contains(trial_ticket_)) consider(flights_.at(trial_ticket_).sent_at + trial_hold);
   return next;

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <map>
 #include <optional>
 #include <vector>
@@ -46,6 +47,11 @@ class Dispatcher {
   void offer(Seq seq, bool convicted = false);
   /// Takes back a message whose attempt was not charged.
   void offer_again(Seq seq);
+
+  /// The message that was last offered is new, and may pass where the others have failed.
+  void note_fresh() { has_fresh_ = true; }
+  /// Gives up the oldest message that is not yet tried and that `is_wanted` takes.
+  std::optional<Seq> withdraw(const std::function<bool(Seq)>& is_wanted);
 
   std::vector<Departure> depart(std::size_t capacity, Instant now);
 
@@ -99,6 +105,8 @@ class Dispatcher {
   std::uint64_t last_ticket_ = 0;
   std::uint64_t highest_answered_ = 0;
   std::uint64_t probes_sent_ = 0;
+  bool has_fresh_ = false;
+  std::uint64_t fresh_ticket_ = 0;
   Instant oldest_answered_at_;
   int silences_in_a_row_ = 0;
 

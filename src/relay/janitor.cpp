@@ -21,6 +21,12 @@ Duration prune_once(const Source& source, const std::stop_token& stop) try {
   // Resting as long as it has worked leaves the database to writers and lanes.
   options.on_chunk = [&](std::int64_t /*rows*/, Duration took) { sleep_for(took, stop); };
   const Pruned pruned = prune(store, options);
+  if (pruned.lacks_archive) {
+    log({LogLevel::warning,
+         "messages must be archived, so this relay prunes none; give it an archive",
+         {{"source", source.name}}});
+    return std::chrono::minutes(10);
+  }
   if (pruned.total() > 0) {
     log({LogLevel::debug,
          "pruned",

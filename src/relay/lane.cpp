@@ -55,6 +55,7 @@ std::optional<Settlement> Lane::on_receipt(const Receipt& receipt, Instant now) 
     // A window full of bad messages would look like an outage for ever, with good ones unread.
     if (blame == Blame::unclear && probe && crowded(now)) {
       set_aside(seq, receipt.outcome);
+      make_room_for_log();
     } else {
       dispatcher_.offer_again(seq);
     }
@@ -83,7 +84,7 @@ Fate Lane::charge(Seq seq, const Outcome& outcome) {
                   .state = ParkedState::dead,
                   .attempts = window_.at(seq).attempts + 1,
                   .error = storable_error(outcome.reason),
-                  .unanswered = outcome.kind == Outcome::Kind::unanswered};
+                  .unanswered = is_like_silence(outcome)};
   if (outcome.kind != Outcome::Kind::rejected && parking.attempts < destination_.max_attempts) {
     const Backoff backoff{destination_.min_backoff, destination_.max_backoff};
     parking.state = ParkedState::retrying;
@@ -111,6 +112,19 @@ void Lane::set_aside(Seq seq, const Outcome& outcome) {
                          .attempts = window_.at(seq).attempts,
                          .due_in = std::min(destination_.min_backoff, destination_.max_backoff),
                          .error = storable_error(outcome.reason)});
+}
+
+// They leave untried, so they have no error. Those from the log go first: parked rows would only be
+// read back into the room that they left.
+void Lane::make_room_for_log() {
+  while (!room_for_log()) {
+    const auto seq =
+        dispatcher_.withdraw([&](Seq one) { return window_.at(one).home == Window::Home::log; });
+    if (!seq) return;
+    window_.park_with_key({.seq = *seq,
+                           .state = ParkedState::retrying,
+                           .due_in = std::min(destination_.min_backoff, destination_.max_backoff)});
+  }
 }
 
 void Lane::offer(std::optional<Seq> seq) {
@@ -201,7 +215,10 @@ Checkpoint Lane::save(Instant now) {
 void Lane::on_log(const LogBatch& batch, Instant now) {
   if (cursor_.advance(batch)) unsaved_ = true;
   for (const LogRow& row : batch.rows) {
-    if (window_.add(row, now)) dispatcher_.offer(row.seq);
+    if (window_.add(row, now)) {
+      dispatcher_.offer(row.seq);
+      dispatcher_.note_fresh();
+    }
     if (row.kind != LogRow::Kind::ready) unsaved_ = true;
   }
   caught_up_ = !batch.cut_short;

@@ -75,6 +75,7 @@ class Lane {
  private:
   Settlement::Fate charge(Seq seq, const Outcome& outcome);
   void set_aside(Seq seq, const Outcome& outcome);
+  void make_room_for_log();
   void offer(std::optional<Seq> seq);
   void relieve_stall(Instant now);
   Checkpoint save(Instant now);

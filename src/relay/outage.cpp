@@ -23,9 +23,15 @@ void Outage::declare(const Outcome& outcome, std::uint64_t ticket, Instant now) 
     began_at_ticket_ = ticket;
     probes_ = 0;
     note_probe(now);
+    fresh_probes_ = 0;
+    fresh_probe_at_ = now;
   }
   reason_ = outcome.reason.empty() ? "no reason given" : storable_error(outcome.reason);
-  probe_at_ = std::max(probe_at_, now + std::min(outcome.retry_after, longest_wait_));
+  const Instant asked_for = now + std::min(outcome.retry_after, longest_wait_);
+  probe_at_ = std::max(probe_at_, asked_for);
+  // A destination that says it is down is believed, so no message has a better chance than another.
+  const bool believed = outcome.kind == Outcome::Kind::unavailable && !outcome.ambiguous;
+  fresh_probe_at_ = believed ? Instant::max() : std::max(fresh_probe_at_, asked_for);
 }
 
 void Outage::note_answer(Outcome::Kind kind, std::uint64_t ticket, Instant now) {
@@ -47,6 +53,11 @@ bool Outage::blames_message(Seq seq) {
 
 bool Outage::everything_fails() const {
   return failed_since_delivery_.size() >= failures_that_mean_an_outage;
+}
+
+void Outage::note_fresh_probe(Instant now) {
+  fresh_probes_ = std::min(fresh_probes_ + 1, 32);
+  fresh_probe_at_ = now + backoff_.after(fresh_probes_, random_);
 }
 
 void Outage::note_probe(Instant now) {

@@ -12,6 +12,12 @@
 
 namespace postrider::detail {
 
+/// Whether the outcome leaves open if the message or the destination is at fault.
+inline bool is_like_silence(const Outcome& outcome) {
+  return outcome.kind == Outcome::Kind::unanswered ||
+         (outcome.kind == Outcome::Kind::unavailable && outcome.ambiguous);
+}
+
 /// Whether a destination is taking messages and, while it is not, when to probe it.
 class Outage {
  public:
@@ -28,10 +34,13 @@ class Outage {
   [[nodiscard]] bool everything_fails() const;
 
   void note_probe(Instant now);
+  /// New messages have a backoff of their own, which a quiet spell does not lengthen.
+  void note_fresh_probe(Instant now);
 
   [[nodiscard]] bool active() const { return !reason_.empty(); }
   [[nodiscard]] const std::string& reason() const { return reason_; }
   [[nodiscard]] Instant probe_at() const { return probe_at_; }
+  [[nodiscard]] Instant fresh_probe_at() const { return fresh_probe_at_; }
 
  private:
   Duration longest_wait_;
@@ -41,6 +50,8 @@ class Outage {
   std::uint64_t began_at_ticket_ = 0;
   int probes_ = 0;
   Instant probe_at_;
+  int fresh_probes_ = 0;
+  Instant fresh_probe_at_;
   std::set<Seq> failed_since_delivery_;
 };
 

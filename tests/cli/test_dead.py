@@ -145,7 +145,9 @@ def test_an_edited_letter_arrives_under_its_id_and_the_log_keeps_the_original(ou
     assert outbox.run("dead", "show", ids[0], "--raw").stdout == "{}"
     outbox.run("dead", "edit", ids[0], *changes)
     outbox.run("dead", "edit", ids[1], "--payload-file=-", "--binary", stdin=b"\0\xff")
-    assert "Mended" in outbox.run("dead", "show", ids[0]).stdout
+    for command in ("dead", "messages"):
+        assert "Mended" in outbox.run(command, "show", ids[0]).stdout
+    assert "edited 0" in outbox.run("dead", "edit", ids[0], *changes).stdout
 
     outbox.run("dead", "replay", *ids[:2])
     outbox.relay(webhook.url)
@@ -192,6 +194,9 @@ def test_the_same_commands_serve_a_consumers_letters(outbox, ids):
     assert outbox.run("dead", "replay", "--consumer=billing").stdout == "replayed 2 dead letters\n"
     assert outbox.states("Any Text") == {"billing": "retrying"}
     assert listed(outbox) == ids[:3]
+
+    outbox.sql("UPDATE postrider.inbox_dead SET replayed_at = '2020-01-01T00:00:00.000000Z'")
+    assert len(listed(outbox, "--consumer=billing")) == 2, "no consumer has taken them"
 
 
 def test_a_bulk_replay_ends_even_though_its_letters_die_again(outbox, webhook, start):

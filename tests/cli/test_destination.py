@@ -47,6 +47,14 @@ def test_rewind_sends_again_from_a_time_to_that_destination_alone(outbox):
     assert (outbox.drained_ids(), outbox.drained_ids("--name=other")) == (ids, [])
 
 
+def test_rewind_warns_that_parked_messages_come_first(outbox, webhook):
+    webhook.script = lambda request: 422 if request.type == "Bad" else 204
+    outbox.enqueue({"key": "k"}, {"key": "k", "type": "Bad"})
+    outbox.relay(webhook.url)
+    preview = outbox.run("destination", "rewind", "default", "--since=1h", "--dry-run").stdout
+    assert preview.startswith("1 message would be sent again\nit has 1 parked message")
+
+
 def test_rewind_says_when_it_reaches_past_what_is_kept(outbox):
     outbox.enqueue({})
     outbox.drain()

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import uuid
-from pathlib import Path
 
 import pytest
 
@@ -104,6 +103,8 @@ def test_erase_leaves_no_copy(outbox, webhook, tmp_path):
     _, kept = outbox.enqueue(secret, {"key": "bob"})
     outbox.park_for_consumer("foreign", key="ada", payload="top-secret")
 
+    mistyped = outbox.run("messages", "erase", "--key=ada", "--archive=odl", status=2)
+    assert "there is no archive at" in mistyped.stderr
     erase = ("messages", "erase", "--key=ada", "--archive=old")
     counts = {"action": "erase", "count": 6, "undelivered": 5, "archived": 1}
     assert outbox.json(*erase, "--dry-run") == counts | {"dry_run": True}
@@ -119,10 +120,13 @@ def test_erase_leaves_no_copy(outbox, webhook, tmp_path):
     assert webhook.arrived() == [kept]
 
 
-def test_erase_overwrites_the_bytes_in_a_sqlite_file(sqlite_outbox):
-    [id] = sqlite_outbox.enqueue({"payload": "top-secret" * 2000})
-    sqlite_outbox.run("messages", "erase", id)
-    assert b"top-secret" not in Path(sqlite_outbox.url.removeprefix("sqlite:")).read_bytes()
+def test_erase_overwrites_the_bytes_of_a_sqlite_file_that_is_in_use(sqlite_outbox, tmp_path):
+    with contextlib.closing(connect(sqlite_outbox.url)) as application:
+        application.execute("SELECT * FROM postrider_log").fetchall()
+        [id] = sqlite_outbox.enqueue({"payload": "top-secret" * 2000})
+        sqlite_outbox.run("messages", "erase", id)
+        for name in ("outbox.db", "outbox.db-wal"):
+            assert b"top-secret" not in (tmp_path / name).read_bytes()
 
 
 def test_erase_needs_a_target_and_the_archive(outbox):

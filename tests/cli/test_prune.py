@@ -1,6 +1,7 @@
 """`postrider prune`, and the relay's own pruning."""
 
 import json
+from datetime import UTC, datetime, timedelta
 
 from tools.harness.waiting import wait_for
 
@@ -47,6 +48,22 @@ def test_the_inbox_outlives_the_outbox_unless_told_otherwise(outbox):
     assert pruned(outbox, "--inbox-retention=0s")["inbox"] == 1
     assert (count(outbox, "inbox"), count(outbox, "inbox_dead")) == (1, 1)
     assert pruned(outbox, "--audit-retention=0s")["audit"] == 2
+
+
+def test_a_shorter_retention_for_one_run_leaves_the_inbox_alone(outbox):
+    claimed = (datetime.now(UTC) - timedelta(days=40)).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+    outbox.sql(f"INSERT INTO postrider.inbox VALUES ('billing', 'one', '{claimed}')")
+    outbox.run("migrate", "--retention=90d")
+    assert pruned(outbox, "--retention=7d")["inbox"] == 0
+
+
+def test_a_relay_without_the_archive_says_that_it_cannot_prune(outbox, start):
+    outbox.enqueue({})
+    outbox.run("migrate", "--archive=old")
+    relay = start("postrider", "relay", "--db", outbox.url, "--to=stdout:", "--retention=0s")
+    relay.wait_for_log("must be archived")
+    wait_for(lambda: "give a relay its archive" in outbox.run("doctor", status=None).stdout)
+    assert count(outbox, "messages") == 1
 
 
 def test_a_discarded_copy_goes_only_after_its_row_in_the_log(outbox, webhook):

@@ -29,6 +29,7 @@ def test_a_reader_looks_an_operator_changes_and_a_relay_prunes(
     for command in (
         *("status", "audit", "destination list", "dead list --group", f"dead show {dead}"),
         *("messages list --state=dead", f"messages show {dead}", "messages tail --count=1"),
+        "messages erase foreign --dry-run",
     ):
         postrider(*command.split(), "--db", reader)
     assert "--grant" in postrider("dead", "replay", "--all", "--db", reader, status=1).stderr

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include <postrider/in_process.hpp>
+#include <postrider/log.hpp>
 
 #include "consumer/consumer_fixture.hpp"
 #include "core/store.hpp"
@@ -57,11 +58,44 @@ TEST_P(Tending, AReplayOfWhatHasArrivedAgainIsADuplicate) {
   const Message message = deposit();
   consumer.handle(message);
   broken = false;
-  consumer.handle(message);
   replay();
+  consumer.handle(message);
   consumer.tend();
   EXPECT_EQ(rows("ledger"), 1);
   EXPECT_EQ(rows("inbox_dead"), 0);
+}
+
+TEST_P(Tending, ALetterIsNoLongerDeadOnceALaterCopyIsApplied) {
+  const Message message = deposit();
+  consumer.handle(message);
+  broken = false;
+  consumer.handle(message);
+  EXPECT_EQ(replay(), 0);
+  EXPECT_TRUE(eventually([&] {
+    Consumer(db.database(), quick()).tend();
+    return rows("inbox_dead") == 0;
+  }));
+}
+
+TEST_P(Tending, AFailingDuplicateDoesNotUndoAnEdit) {
+  const Message message = deposit();
+  consumer.handle(message);
+  detail::Store& store = db.database().store();
+  store.operations().edit(store.reports().list_dead({}, 1).at(0), deposit("7"), {"ada"});
+  consumer.handle(message);
+  EXPECT_EQ(dead("payload"), Value("7"));
+}
+
+TEST_P(Tending, ALetterThatIsErasedBetweenItsAttemptsStaysErased) {
+  const Message message = deposit();
+  consumer.handle(message);
+  replay();
+  set_logger([&](const LogRecord&) {
+    db.database().store().operations().erase({.ids = {message.id}}, {"ada"});
+  });
+  consumer.tend();
+  set_logger([](const LogRecord&) {});
+  EXPECT_EQ(rows("inbox_dead") + rows("inbox"), 0);
 }
 
 TEST_P(Tending, AReplayIsLeftToItsOwnConsumer) {

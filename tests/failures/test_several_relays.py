@@ -27,7 +27,7 @@ def test_two_relays_share_four_lanes_without_a_duplicate(outbox, sink):
 
 @pytest.mark.slow
 def test_the_lanes_of_a_killed_relay_move_within_one_lease(outbox, webhook):
-    lease_seconds, slack_seconds = 6, 5
+    lease_seconds, slack_seconds = 16, 4
     relays = [outbox.relay(webhook.url, lanes=6, lease=f"{lease_seconds}s") for _ in range(3)]
     for relay in relays:
         relay.wait_for_lanes("delivering", 2)

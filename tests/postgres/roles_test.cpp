@@ -96,7 +96,10 @@ TEST_F(Roles, AConsumerClaimsEnqueuesAndParks) {
   const Database consumer = postgres::connect(url);
   detail::Store& store = consumer.store();
   EXPECT_THAT(store.reports().due_replays("billing", 1), testing::IsEmpty());
-  store.pruning().finish_replay("billing", "2");
+  consumer.transact([](Transaction& tx) {
+    EXPECT_FALSE(tx.session().take_replay("billing", "2"));
+    tx.session().fail_replay("billing", "2", 1, "third");
+  });
   EXPECT_EQ(store.reports().retention().inbox, std::nullopt);
   const Time soon = store.reports().clock() + std::chrono::hours(1);
   EXPECT_EQ(store.pruning().prune(detail::Expiring::inbox, soon, 10, false), 1);

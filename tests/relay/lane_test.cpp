@@ -162,6 +162,43 @@ TEST_F(LaneTest, WhenEverythingFailsOnlyFiveMessagesPayAndOneSuccessEndsIt) {
   EXPECT_EQ(run().size(), 19);
 }
 
+TEST_F(LaneTest, ANewMessageDoesNotWaitOutTheBackoffOfBadOnes) {
+  commit("", 8);
+  for (int second = 0; second < 60; ++second) {
+    for (const std::string& id : run(1s)) answer(id, Kind::failed);
+  }
+  commit("");
+  EXPECT_THAT(run(), testing::Contains("9"));
+}
+
+TEST_F(LaneTest, NewMessagesDoNotHurryTheProbesOfAnOutage) {
+  std::size_t sends = 0;
+  for (int tenth = 0; tenth < 6000; ++tenth) {
+    commit("");
+    for (const std::string& id : run(100ms)) {
+      answer(id, Kind::failed);
+      ++sends;
+    }
+  }
+  EXPECT_EQ(attempts_spent(), 5);
+  EXPECT_LT(sends, 320);
+}
+
+TEST_F(LaneTest, AnAmbiguousRefusalIsChargedOnlyWhileOthersPass) {
+  const auto not_found = [&](const std::string& id) {
+    return lane_.on_receipt({tickets_.at(id), {Kind::unavailable, "404", {}, true}}, now_);
+  };
+  commit("");
+  for (int second = 0; second < 60; ++second) {
+    for (const std::string& id : run(1s)) EXPECT_FALSE(not_found(id));
+  }
+  commit("");
+  ASSERT_THAT(run(), ElementsAre("2"));
+  answer("2", Kind::delivered);
+  ASSERT_THAT(run(), ElementsAre("1"));
+  EXPECT_EQ(not_found("1")->fate, Settlement::Fate::retrying);
+}
+
 TEST_F(LaneTest, AMessageThatMeetsSilenceWhileOthersPassIsTriedAloneAndThenPays) {
   commit("", 3);
   run();

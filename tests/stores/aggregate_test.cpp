@@ -121,6 +121,36 @@ TEST_P(Aggregates, OutsideTheUnitNeitherLoseNorDoubleEventsOnARetry) {
   EXPECT_EQ(order.pending_events(), 0U);
 }
 
+TEST_P(Aggregates, OutsideTheUnitThatMoveAreNotRetried) {
+  std::vector<Order> orders(1);
+  EXPECT_THROW(transact_with_retries([&](Transaction& tx) {
+                 tx.track(orders[0]);
+                 orders[0].pay();
+                 orders.reserve(orders.capacity() + 1);
+               }),
+               UsageError);
+  EXPECT_THAT(captured(), IsEmpty());
+}
+
+TEST_P(Aggregates, OutsideTheUnitCannotTakeAChangedCopyBeforeTheyAreTracked) {
+  for (const bool by_move : {false, true}) {
+    Order outside;
+    EXPECT_THROW(transact_with_retries([&](Transaction& tx) {
+                   Order paid = outside;
+                   paid.pay();
+                   by_move ? outside = Order(std::move(paid)) : outside = paid;
+                   tx.track(outside);
+                 }),
+                 UsageError);
+  }
+  transact_with_retries([&](Transaction& tx) {
+    Order copy = order;
+    copy.pay();
+    tx.track(copy);
+  });
+  EXPECT_THAT(captured(), ElementsAre("Paid 1"));
+}
+
 TEST_P(Aggregates, ReturnedFromTheUnitHaveNoEventsLeft) {
   const Order returned = db.transact([](Transaction& tx) {
     Order local;

@@ -65,6 +65,14 @@ TEST_P(Status, AgesWhatIsPendingRetryingOrBlockedFromItsEnqueueing) {
   EXPECT_EQ(age(), std::nullopt);
 }
 
+TEST_P(Status, ADelayedMessageThatHasComeDueIsPendingAndAges) {
+  enqueue(Draft::text("Event", "", {.delay = -1s}));
+  checkpoint(lease(), {.position = {1}, .parked = {delayed(1)}});
+  const DestinationStatus status = db.status().at(0);
+  EXPECT_EQ(std::pair(status.pending, status.delayed), std::pair(1L, 0L));
+  EXPECT_TRUE(status.oldest_pending_age);
+}
+
 TEST_P(Status, GivesAnOutageBeforeAMessagesError) {
   enqueue_keys({"a"});
   const Lease lane = lease();

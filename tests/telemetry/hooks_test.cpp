@@ -201,7 +201,7 @@ TEST_P(DeadLetters, ADeathThatWasNeverStoredIsNotAnnounced) {
   enqueue("Bad");
   std::atomic<int> sends = 0;
   const auto reject_once = [&](const Message&, const std::stop_token&) -> Outcome {
-    if (++sends > 1) return {};
+    if (++sends > 1) return {Outcome::Kind::delivered};
     outbox_.execute("DELETE FROM " + outbox_.table("leases"));
     return {Outcome::Kind::rejected, "too large"};
   };

@@ -59,6 +59,7 @@ class Operations {
 
 /// What ages out, beside the log.
 enum class Expiring : std::uint8_t {
+  applied,  ///< consumers' dead letters of which a later copy was applied
   inbox,
   audit,
   checkpoints,  ///< but each lane's last
@@ -81,9 +82,6 @@ class Pruning {
 
   /// Deletes up to `limit` rows from before that time, or only counts them, and returns how many.
   virtual std::int64_t prune(Expiring what, Time before, int limit, bool dry_run) = 0;
-
-  /// Deletes a replayed dead letter that its consumer has dealt with.
-  virtual void finish_replay(const std::string& consumer, const std::string& id) = 0;
 };
 
 }  // namespace postrider::detail

@@ -19,9 +19,10 @@ struct ReportQueries {
   std::string clock;
   std::string destinations;  ///< the types are a JSON array
   /// Samples of destination $1: one for each unread range, of up to $2 rows, and one for each
-  /// parked state, of up to $3. The columns are the state, its count, how many more are delayed,
-  /// how long the oldest has waited in milliseconds, whether the limit was met, the first and the
-  /// last number read, and the last that there is.
+  /// parked state, of up to $3. A delayed message that is due counts as pending. The columns are
+  /// the state, its count, how many more are delayed, how long the oldest has waited in
+  /// milliseconds, whether the limit was met, the first and the last number read, and the last that
+  /// there is.
   std::string backlog;
   std::string lanes;
   std::string blocked_keys;
@@ -82,7 +83,7 @@ class Reports {
   [[nodiscard]] std::vector<MessageSummary> find_messages(const Filter& filter,
                                                           const MaybeText& state, int limit) const;
   [[nodiscard]] std::vector<Standing> consumer_standings(const std::string& id) const;
-  /// From the log, or else from a parked copy or a consumer's dead letter.
+  /// A parked copy, since that may be edited; or else the log's, or a consumer's dead letter.
   [[nodiscard]] std::optional<Message> any_copy(const std::string& id) const;
 
   /// In order, up to `limit` or the message that brings them to 64 MiB.

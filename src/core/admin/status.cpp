@@ -40,7 +40,7 @@ void add_sample(DestinationStatus& status, Cells& sample) {
                                                            {"dead", &status.dead}};
   *counters.at(state) += weighed(count);
   status.delayed += weighed(delayed);
-  if (waited && state != "delayed" && state != "dead") {
+  if (waited && state != "dead") {
     status.oldest_pending_age =
         std::max(status.oldest_pending_age.value_or(Duration::zero()), Duration(*waited));
   }

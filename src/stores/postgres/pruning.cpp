@@ -5,7 +5,6 @@
 
 #include "core/fate.hpp"
 #include "postgres_sql.hpp"
-#include "stores/postgres/outbox.hpp"
 #include "stores/postgres/parts.hpp"
 
 namespace postrider::postgres {
@@ -32,8 +31,9 @@ class PostgresPruning final : public detail::Pruning {
   }
 
   std::int64_t prune(detail::Expiring what, Time before, int limit, bool dry_run) override {
-    const std::array<std::pair<const char*, const char*>, 4> tables{
-        {{"inbox", sql::expired_inbox},
+    const std::array<std::pair<const char*, const char*>, 5> tables{
+        {{"inbox_dead", sql::expired_applied},
+         {"inbox", sql::expired_inbox},
          {"audit", sql::expired_audit},
          {"checkpoints", sql::expired_checkpoints},
          {"parked", sql::expired_withdrawn}}};
@@ -48,11 +48,6 @@ class PostgresPruning final : public detail::Pruning {
     const std::array<Server::Call, 2> calls{
         {{"SELECT postrider.take_turn()"}, {deletion.c_str(), parameters}}};
     return server_.write(calls, Server::Caller::admin).to_result().rows_changed;
-  }
-
-  void finish_replay(const std::string& consumer, const std::string& id) override {
-    const Server::Call call{sql::finish_replay, {as_name(consumer), as_name(id)}};
-    server_.write({&call, 1}, Server::Caller::admin);
   }
 
  private:

@@ -98,6 +98,15 @@ class PostgresSession final : public detail::Session {
     call(park_dead_call(consumer, message, attempts, error));
   }
 
+  bool take_replay(std::string_view consumer, std::string_view message_id) override {
+    return call({sql::take_replay, {as_name(consumer), as_name(message_id)}}).boolean(0, 0);
+  }
+
+  void fail_replay(std::string_view consumer, std::string_view message_id, int attempts,
+                   std::string_view error) override {
+    call({sql::fail_replay, {as_name(consumer), as_name(message_id), attempts, error}});
+  }
+
   void commit() override {
     // Only with its id in hand can we ask about a COMMIT whose answer is lost.
     if (!transaction_) call({"SELECT pg_current_xact_id_if_assigned()"});

@@ -153,6 +153,12 @@ void Connection::copy_wal_back() {
   }
 }
 
+// This kind of checkpoint takes the write lock itself, so writers wait for as long as it does.
+void Connection::empty_wal() {
+  deadline_ = Clock::now() + std::chrono::seconds(1);
+  sqlite3_wal_checkpoint_v2(handle(), nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
+}
+
 bool Connection::reusable() noexcept {
   if (in_transaction()) try_script("ROLLBACK");
   int moved = 0;

@@ -26,6 +26,8 @@ class Connection final : public Executor {
   void begin_read();
   void begin_write();
   void commit();
+  /// Outside a transaction: moves the WAL into the file and empties it, unless readers need it.
+  void empty_wal();
   void run_script(const std::string& sql);
 
   /// Rolls back what is open. False if that fails, or if the file was deleted or replaced.

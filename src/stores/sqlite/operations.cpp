@@ -114,7 +114,9 @@ class SqliteOperations final : public detail::Operations {
     }
     change_lines(*db, parked, &Lines::unpark);
     if (!ids.empty()) db->run_script("DELETE FROM postrider_leases");
-    return {conclude(*db, "erase", act, std::ssize(ids)), std::ssize(awaited)};
+    conclude(*db, "erase", act, std::ssize(ids));
+    if (!act.dry_run) db->empty_wal();
+    return {std::ssize(ids), std::ssize(awaited)};
   }
 
   std::int64_t set_paused(const std::string& destination, bool paused, const Act& act) override {

@@ -43,8 +43,8 @@ class SqlitePruning final : public detail::Pruning {
 
   std::int64_t prune(detail::Expiring what, Time before, int limit, bool dry_run) override {
     // A lane has one position here, and no older checkpoints.
-    const std::array<const char*, 4> tables{sql::expired_inbox, sql::expired_audit, nullptr,
-                                            sql::expired_withdrawn};
+    const std::array<const char*, 5> tables{sql::expired_applied, sql::expired_inbox,
+                                            sql::expired_audit, nullptr, sql::expired_withdrawn};
     const char* const expired = detail::entry_for(tables, what);
     if (expired == nullptr) return 0;
     const Row parameters{time_value(before), limit};
@@ -56,13 +56,6 @@ class SqlitePruning final : public detail::Pruning {
     const std::int64_t deleted = db->change(std::string("DELETE ") + expired, parameters);
     db->commit();
     return deleted;
-  }
-
-  void finish_replay(const std::string& consumer, const std::string& id) override {
-    const Borrowed db = file_.begin_write();
-    db->change(std::string(sql::discard_for_consumer) + "AND replayed_at IS NOT NULL",
-               {consumer, id});
-    db->commit();
   }
 
  private:

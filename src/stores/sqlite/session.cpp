@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/failure_latch.hpp"
+#include "sqlite_sql.hpp"
 #include "stores/sqlite/messages.hpp"
 
 namespace postrider::sqlite {
@@ -27,6 +28,17 @@ class Session final : public detail::Session {
   void park_dead(std::string_view consumer, const Message& message, int attempts,
                  std::string_view error) override {
     guarded<void>([&] { insert_dead_letter(*connection_, consumer, message, attempts, error); });
+  }
+
+  bool take_replay(std::string_view consumer, std::string_view message_id) override {
+    return guarded<bool>(
+        [&] { return connection_->change(sql::take_replay, {consumer, message_id}) == 1; });
+  }
+
+  void fail_replay(std::string_view consumer, std::string_view message_id, int attempts,
+                   std::string_view error) override {
+    guarded<void>(
+        [&] { connection_->change(sql::fail_replay, {consumer, message_id, attempts, error}); });
   }
 
   void commit() override {

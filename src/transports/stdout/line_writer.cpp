@@ -63,7 +63,7 @@ Outcome LineWriter::write(std::string line, const std::stop_token& stop) {
   lock.unlock();
 
   // A line that an earlier call left half written is finished first, or it would spoil this one.
-  Outcome outcome = written_ > 0 ? write_pending(stop) : Outcome();
+  Outcome outcome = written_ > 0 ? write_pending(stop) : Outcome{Outcome::Kind::delivered};
   if (outcome.kind == Outcome::Kind::delivered) {
     pending_ = std::move(line);
     outcome = write_pending(stop);
@@ -99,7 +99,7 @@ Outcome LineWriter::write_pending(const std::stop_token& stop) {
     }
   }
   written_ = 0;
-  return {};
+  return {Outcome::Kind::delivered};
 }
 
 }  // namespace postrider::standard_output

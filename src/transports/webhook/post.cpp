@@ -29,6 +29,12 @@ Kind kind_of(long status) {
   return Kind::failed;
 }
 
+/// A route, a firewall or a crash behind a proxy can give these for one message alone.
+bool is_ambiguous(long status) {
+  return status / 100 == 3 || status == 403 || status == 404 || status == 405 || status == 410 ||
+         status == 502 || status == 504;
+}
+
 template <class Fact>
 Fact ask(CURL* easy, CURLINFO question) {
   Fact fact{};
@@ -117,12 +123,13 @@ Receipt Post::receipt(CURLcode result) const {
 Outcome Post::outcome(CURLcode result) const {
   // The status is the answer, whatever became of the body behind it.
   if (const auto status = ask<long>(handle(), CURLINFO_RESPONSE_CODE); status >= 200) {
-    if (kind_of(status) == Kind::delivered) return {};
+    if (kind_of(status) == Kind::delivered) return {Kind::delivered};
     const auto seconds = ask<curl_off_t>(handle(), CURLINFO_RETRY_AFTER);
     return {kind_of(status),
             fmt::format("HTTP {}{}", status,
                         status / 100 == 3 ? ", and redirects are not followed" : ""),
-            std::chrono::seconds(std::clamp<curl_off_t>(seconds, 0, max_retry_after_seconds))};
+            std::chrono::seconds(std::clamp<curl_off_t>(seconds, 0, max_retry_after_seconds)),
+            is_ambiguous(status)};
   }
   // When a kept connection turns out to be dead, libcurl has sent once and connects again.
   const bool sent = ask<long>(handle(), CURLINFO_REQUEST_SIZE) > 0 &&

@@ -5,9 +5,6 @@ of_consumers AS MATERIALIZED (
   WHERE ($1::jsonb IS NULL OR message_id IN (SELECT jsonb_array_elements_text($1::jsonb))
          OR lower(message_id) IN (SELECT unnest(postrider.uuids($1::jsonb))::text))
     AND ($5::text IS NULL OR key = $5)),
-deleted AS (
-  DELETE FROM postrider.inbox_dead
-  WHERE $9::text IS NOT NULL AND ctid = ANY (ARRAY(SELECT address FROM of_consumers))),
 awaited AS (
   SELECT id FROM of_consumers
   UNION
@@ -19,4 +16,5 @@ awaited AS (
 SELECT postrider.record_act('erase', $9, $10, (
          SELECT count(*) FROM (SELECT id FROM doomed UNION SELECT id FROM of_consumers) AS ids)),
        (SELECT count(*) FROM awaited),
-       CASE WHEN $9::text IS NOT NULL THEN postrider.erase((SELECT array_agg(seq) FROM doomed)) END
+       CASE WHEN $9::text IS NOT NULL THEN postrider.erase(
+         (SELECT array_agg(seq) FROM doomed), ARRAY(SELECT address FROM of_consumers)) END

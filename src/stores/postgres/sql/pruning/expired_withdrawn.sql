@@ -1,4 +1,5 @@
 SELECT ctid FROM postrider.parked p
-WHERE state IN ('discarded', 'cancelled') AND changed_at < $1
+WHERE destination = ANY (ARRAY(SELECT name FROM postrider.destinations))
+  AND state IN ('discarded', 'cancelled') AND changed_at < $1
   AND (SELECT true FROM postrider.messages WHERE seq = p.seq) IS NULL
 LIMIT $2

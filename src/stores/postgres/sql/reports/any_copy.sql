@@ -1,10 +1,10 @@
 SELECT id::text, type, schema_version, key, content_type, traceparent, tracestate, headers::text,
        payload, payload_bytes, occurred_at
-FROM postrider.messages WHERE id = $1::uuid
+FROM postrider.parked WHERE id = $1::uuid
 UNION ALL
 SELECT id::text, type, schema_version, key, content_type, traceparent, tracestate, headers::text,
        payload, payload_bytes, occurred_at
-FROM postrider.parked WHERE id = $1::uuid
+FROM postrider.messages WHERE id = $1::uuid
 UNION ALL
 SELECT message_id, type, schema_version, key, content_type, traceparent, tracestate, headers::text,
        payload, payload_bytes, occurred_at

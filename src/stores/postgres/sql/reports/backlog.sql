@@ -22,15 +22,15 @@ FROM postrider.destinations d,
              ORDER BY seq LIMIT $2::bigint) AS sample) s
 WHERE d.name = $1 AND s.rows_read > 0
 UNION ALL
-SELECT wanted, s.rows_read, 0,
+SELECT CASE wanted WHEN 'delayed' THEN 'pending' ELSE wanted END, s.rows_read - s.ahead, s.ahead,
        floor(extract(epoch FROM clock_timestamp() - s.oldest) * 1000)::bigint,
        s.rows_read = $3::bigint, s.first, s.last,
-       (SELECT seq FROM postrider.parked WHERE state = wanted AND state <> '' AND destination = $1
-        ORDER BY seq DESC LIMIT 1)
+       (SELECT seq FROM postrider.newest_parked(wanted, $1) LIMIT 1)
 FROM unnest(ARRAY['delayed', 'retrying', 'blocked', 'dead']) AS wanted,
      LATERAL (
        SELECT count(*) AS rows_read, min(seq) AS first, max(seq) AS last,
-              min(greatest(enqueued_at, not_before)) AS oldest
-       FROM (SELECT seq, enqueued_at, not_before FROM postrider.parked
-             WHERE state = wanted AND state <> '' AND destination = $1
-             ORDER BY seq LIMIT $3::bigint) AS sample) s
+              count(*) FILTER (WHERE ahead) AS ahead,
+              min(greatest(enqueued_at, not_before)) FILTER (WHERE NOT ahead) AS oldest
+       FROM (SELECT seq, enqueued_at, not_before,
+                    (state = 'delayed' AND due_at > statement_timestamp()) IS TRUE AS ahead
+             FROM postrider.oldest_parked(wanted, $1) LIMIT $3::bigint) AS sample) s

@@ -2,9 +2,8 @@ SELECT name, scheme, lanes, to_json(coalesce(nullif(types, '{}'), '{*}')), pause
        p.delivered, p.delivered_at,
        coalesce(p.outage, (
          SELECT last_error FROM unnest(ARRAY['retrying', 'dead']) AS wanted,
-           LATERAL (SELECT last_error, changed_at, seq FROM postrider.parked
-                    WHERE state = wanted AND state <> '' AND destination = d.name
-                    ORDER BY seq DESC LIMIT 1000) AS newest
+           LATERAL (SELECT last_error, changed_at, seq FROM postrider.newest_parked(wanted, d.name)
+                    LIMIT 1000) AS newest
          WHERE last_error IS NOT NULL ORDER BY changed_at DESC, seq DESC LIMIT 1)),
        postrider.passed_by(name)
 FROM postrider.destinations d,

@@ -1,6 +1,7 @@
-INSERT INTO postrider.inbox_dead (consumer, message_id, attempts, last_error, type, schema_version,
-                                  key, content_type, headers, traceparent, tracestate, occurred_at,
-                                  payload, payload_bytes)
+WITH parked AS (
+INSERT INTO postrider.inbox_dead AS held (
+  consumer, message_id, attempts, last_error, type, schema_version, key, content_type, headers,
+  traceparent, tracestate, occurred_at, payload, payload_bytes)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, nullif($10, ''), nullif($11, ''), $12, $13, $14)
 ON CONFLICT (postrider.inbox_key(message_id), postrider.inbox_key(consumer)) DO UPDATE
 SET (died_at, attempts, last_error, type, schema_version, key, content_type, headers, traceparent,
@@ -8,6 +9,7 @@ SET (died_at, attempts, last_error, type, schema_version, key, content_type, hea
     (excluded.died_at, excluded.attempts, excluded.last_error, excluded.type,
      excluded.schema_version, excluded.key, excluded.content_type, excluded.headers,
      excluded.traceparent, excluded.tracestate, excluded.occurred_at, excluded.payload,
-     excluded.payload_bytes),
-    replayed_at = NULL
-RETURNING pg_current_xact_id()
+     excluded.payload_bytes)
+WHERE NOT held.edited
+RETURNING 1)
+SELECT pg_current_xact_id()

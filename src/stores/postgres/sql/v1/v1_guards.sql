@@ -22,7 +22,9 @@ BEGIN
     -- A table that was rewritten looks empty to an older snapshot, so the lock must come first.
     LOCK TABLE postrider.messages, postrider.parked IN ACCESS SHARE MODE;
   ELSE
-    PERFORM set_config('DateStyle', 'ISO', true), set_config('TimeZone', 'UTC', true);
+    -- Reports take the first rows of an index, even where skewed statistics favour a sort.
+    PERFORM set_config('enable_sort', 'off', true),
+            set_config('DateStyle', 'ISO', true), set_config('TimeZone', 'UTC', true);
   END IF;
 END $$;
 

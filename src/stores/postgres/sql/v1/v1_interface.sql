@@ -64,6 +64,7 @@ CREATE TABLE postrider.inbox_dead (
   message_id text COLLATE "C" NOT NULL,
   died_at timestamptz NOT NULL DEFAULT clock_timestamp(),
   replayed_at timestamptz,  -- set while it waits for its consumer to take it again
+  edited boolean NOT NULL DEFAULT false,
   occurred_at timestamptz NOT NULL,
   attempts integer NOT NULL,
   schema_version integer NOT NULL,

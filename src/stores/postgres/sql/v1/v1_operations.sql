@@ -28,13 +28,18 @@ CREATE FUNCTION postrider.uuids(ids jsonb) RETURNS uuid[] LANGUAGE sql IMMUTABLE
                WHERE id ~* '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$')
 $$;
 
+-- A consumer's letter is dead again if nobody takes its replay, and is not once a copy is applied.
 CREATE VIEW postrider.dead_letters AS
 SELECT destination, NULL::text COLLATE "C" AS consumer, seq, id::text COLLATE "C" AS id, type, key,
        attempts, last_error, changed_at AS died_at
-FROM postrider.parked WHERE state = 'dead'
+FROM postrider.parked
+WHERE destination = ANY (ARRAY(SELECT name FROM postrider.destinations)) AND state = 'dead'
 UNION ALL
 SELECT NULL, consumer, NULL, message_id, type, key, attempts, last_error, died_at
-FROM postrider.inbox_dead WHERE replayed_at IS NULL;
+FROM postrider.inbox_dead d
+WHERE (replayed_at > statement_timestamp() - interval '1 min') IS NOT TRUE
+  AND (SELECT true FROM postrider.inbox WHERE message_id = postrider.inbox_key(d.message_id)
+         AND consumer = postrider.inbox_key(d.consumer)) IS NULL;
 
 CREATE FUNCTION postrider.inbox_dead_row(the_consumer text, the_id text)
 RETURNS tid LANGUAGE sql STABLE STRICT AS $$
@@ -144,10 +149,13 @@ BEGIN
   RETURN changed;
 END $$;
 
-CREATE FUNCTION postrider.erase(seqs bigint[]) RETURNS void LANGUAGE plpgsql STRICT AS $$
+CREATE FUNCTION postrider.erase(seqs bigint[], of_consumers tid[])
+RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
   the_name text;
 BEGIN
+  DELETE FROM postrider.inbox_dead WHERE ctid = ANY (of_consumers);
+  IF seqs IS NULL THEN RETURN; END IF;
   FOR the_name IN SELECT name FROM postrider.destinations ORDER BY name LOOP
     PERFORM postrider.revoke_leases(the_name);
     PERFORM postrider.unpark(the_name, seqs);

@@ -118,7 +118,23 @@ CREATE TABLE postrider.parked (
 CREATE INDEX parked_line ON postrider.parked (destination, key, place) WHERE place IS NOT NULL;
 CREATE INDEX parked_due ON postrider.parked (destination, lane, due_at, seq)
   WHERE due_at IS NOT NULL;
-CREATE INDEX parked_state ON postrider.parked (state, destination, seq) WHERE state <> '';
+CREATE INDEX parked_state ON postrider.parked (destination, state, seq) WHERE state <> '';
+
+-- Only parked_state gives this order. With equalities, the planner may choose the primary key, and
+-- walk a million rows of other states. Callers add a LIMIT.
+CREATE FUNCTION postrider.oldest_parked(the_state text, the_destination text)
+RETURNS SETOF postrider.parked LANGUAGE sql STABLE AS $$
+  SELECT * FROM postrider.parked
+  WHERE state BETWEEN the_state AND the_state AND state <> '' AND destination = the_destination
+  ORDER BY state, seq
+$$;
+
+CREATE FUNCTION postrider.newest_parked(the_state text, the_destination text)
+RETURNS SETOF postrider.parked LANGUAGE sql STABLE AS $$
+  SELECT * FROM postrider.parked
+  WHERE state BETWEEN the_state AND the_state AND state <> '' AND destination = the_destination
+  ORDER BY state DESC, seq DESC
+$$;
 
 CREATE TRIGGER refuse_truncate BEFORE TRUNCATE ON postrider.parked
   EXECUTE FUNCTION postrider.refuse_truncate();

@@ -129,6 +129,7 @@ CREATE TABLE postrider_inbox_dead (
   last_error TEXT NOT NULL,
   died_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%f000Z', 'now')),
   replayed_at TEXT,  -- set while it waits for its consumer to take it again
+  edited INTEGER NOT NULL DEFAULT 0,
   type TEXT NOT NULL,
   schema_version INTEGER NOT NULL,
   key TEXT,
@@ -242,13 +243,17 @@ CREATE TABLE postrider_retention (
 );
 INSERT INTO postrider_retention (only_row) VALUES (1);
 
+-- A consumer's letter is dead again if nobody takes its replay, and is not once a copy is applied.
 CREATE VIEW postrider_dead_letters AS
 SELECT destination, NULL AS consumer, seq, id, type, key, attempts, last_error, changed_at AS died_at
 FROM postrider_destinations CROSS JOIN postrider_parked
 WHERE destination = name AND state = 'dead'
 UNION ALL
 SELECT NULL, consumer, NULL, message_id, type, key, attempts, last_error, died_at
-FROM postrider_inbox_dead WHERE replayed_at IS NULL;
+FROM postrider_inbox_dead AS d
+WHERE coalesce(replayed_at, '') < strftime('%Y-%m-%dT%H:%M:%f000Z', 'now', '-1 minute')
+  AND NOT EXISTS (SELECT 1 FROM postrider_inbox
+                  WHERE message_id = d.message_id AND consumer = d.consumer);
 
 -- The ranges of numbers that each lane has yet to deal with.
 CREATE VIEW postrider_open_ranges AS

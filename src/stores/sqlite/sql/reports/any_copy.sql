@@ -1,10 +1,10 @@
 SELECT id, type, schema_version, key, content_type, traceparent, tracestate, headers,
        payload, payload_bytes, occurred_at
-FROM postrider_messages WHERE id = $1
+FROM postrider_parked WHERE id = $1
 UNION ALL
 SELECT id, type, schema_version, key, content_type, traceparent, tracestate, headers,
        payload, payload_bytes, occurred_at
-FROM postrider_parked WHERE id = $1
+FROM postrider_messages WHERE id = $1
 UNION ALL
 SELECT message_id, type, schema_version, key, content_type, traceparent, tracestate, headers,
        payload, payload_bytes, occurred_at

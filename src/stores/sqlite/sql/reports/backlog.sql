@@ -29,8 +29,11 @@ FROM (
   LIMIT -1 OFFSET 0)
 GROUP BY lane, first_seq
 UNION ALL
-SELECT s.state, count(*), 0,
-  CAST(round((julianday(now) - julianday(min(max(enqueued_at, coalesce(not_before, ''))))) * 864e5)
+SELECT replace(s.state, 'delayed', 'pending'),
+  count(*) FILTER (WHERE (s.state = 'delayed' AND not_before > now) IS NOT TRUE),
+  count(*) FILTER (WHERE s.state = 'delayed' AND not_before > now),
+  CAST(round((julianday(now) - julianday(min(max(enqueued_at, coalesce(not_before, '')))
+                FILTER (WHERE (s.state = 'delayed' AND not_before > now) IS NOT TRUE))) * 864e5)
        AS INTEGER),
   limit_seq IS NOT NULL, min(seq), max(seq), last_seq
 FROM clock CROSS JOIN states AS s CROSS JOIN postrider_parked AS p INDEXED BY postrider_parked_states

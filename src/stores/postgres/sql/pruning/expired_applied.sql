@@ -1,0 +1,5 @@
+SELECT ctid FROM postrider.inbox_dead d
+WHERE (SELECT claimed_at FROM postrider.inbox
+       WHERE message_id = postrider.inbox_key(d.message_id)
+         AND consumer = postrider.inbox_key(d.consumer)) < $1
+LIMIT $2
