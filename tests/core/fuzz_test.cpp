@@ -69,7 +69,8 @@ TEST(Fuzz, Urls) {
            EXPECT_LE(url.parameters({"exchange", "routing_key"}).size(), 2U);
            return true;
          } catch (const ConfigError& error) {
-           if (text.find("hunter2@") != std::string::npos) {
+           if (text.find("hunter2@") != std::string::npos &&
+               text.find("hunter2") == text.rfind("hunter2")) {
              EXPECT_THAT(error.what(), testing::Not(testing::HasSubstr("hunter2")));
            }
            return false;

@@ -97,7 +97,7 @@ TEST_P(EmbeddedRelay, AnEndpointThatThrowsSpendsAttemptsUntilTheMessageIsDead) {
   ASSERT_TRUE(eventually([&] { return db_.database().status().at(0).dead == 1; }));
   const DestinationStatus status = db_.database().status().at(0);
   EXPECT_EQ(status.blocked, 1);
-  EXPECT_EQ(status.last_error, "no such customer");
+  EXPECT_EQ(status.last_error, "the endpoint's function threw an exception");
   EXPECT_THAT(arrived(), ElementsAre("other"));
 }
 

@@ -17,6 +17,7 @@ def drain_to_stdout(outbox):
     return outbox.drain("stdout:", timeout=240)
 
 
+@pytest.mark.memory
 def test_other_keys_flow_past_half_a_million_messages_behind_a_dead_one(outbox, webhook):
     [bad] = outbox.enqueue(1, ["dead"])
     webhook.script = lambda request: 400 if request.id == bad else 204

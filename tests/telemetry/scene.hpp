@@ -80,7 +80,7 @@ class Scene : public testing::TestWithParam<Engine> {
         return {Outcome::Kind::failed, "not now"};
       }
       arrived_.add(message);
-      return {};
+      return {Outcome::Kind::delivered};
     };
     return {.name = "events",
             .endpoint = make_endpoint("test", answer),

@@ -1,2 +1,2 @@
-GRANT UPDATE, DELETE ON postrider.inbox_dead TO {0};
+GRANT UPDATE ON postrider.inbox_dead TO {0};
 GRANT DELETE ON postrider.destinations TO {0};
