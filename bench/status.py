@@ -40,7 +40,8 @@ def fill_log(url: str, rows: int) -> None:
         if not url.startswith("sqlite:"):
             db.execute("ALTER TABLE postrider.messages DISABLE TRIGGER check_message")
             db.execute(f"""INSERT INTO postrider.messages ({COLUMNS})
-                SELECT lpad(to_hex(n), 32, '0')::uuid, {values} FROM generate_series(1, {rows}) n""")
+                SELECT lpad(to_hex(n), 32, '0')::uuid, {values}
+                FROM generate_series(1, {rows}) n""")
             db.execute("ALTER TABLE postrider.messages ENABLE ALWAYS TRIGGER check_message")
             return
         triggers = db.execute(

@@ -86,8 +86,8 @@ Json list_messages(const Sources& sources, const Arguments& arguments) {
     }
   });
   if (sources.size() > 1) {
-    std::ranges::stable_sort(found, std::greater(), [](const Json& message) {
-      return message["enqueued_at"].get<std::string>();
+    std::ranges::sort(found, std::greater(), [](const Json& message) {
+      return std::pair(message["enqueued_at"].get<std::string>(), message["id"].get<std::string>());
     });
   }
   found.resize(std::min(found.size(), static_cast<std::size_t>(limit)));
