@@ -98,7 +98,7 @@ class Consumer {
   Handled handle(const Message& message, const std::stop_token& stop = {});
 
   /// Handles what `receiver` brings until `stop`, and waits out database outages. It calls `tend`
-  /// each second, and never two handlers at once. Throws SchemaError if the database is not
+  /// each second, between two messages. Throws SchemaError if the database is not
   /// migrated.
   void run(Receiver& receiver, const std::stop_token& stop);
 

@@ -79,22 +79,24 @@ class Consumer::Impl {
     }
     Subscription subscription{.consumer = options_.name};
     for (const auto& [type, registration] : handlers_) subscription.types.push_back(type);
+    std::mutex handling;  // of this run alone, so that several runs still work side by side
     subscription.handle = [&](std::span<const Message> messages) {
-      const std::scoped_lock turn(handling_);
+      const std::scoped_lock turn(handling);
       for (const Message& message : messages) handle(message, Delivery::Patience::until_stop, stop);
     };
-    const std::jthread tending([this](const std::stop_token& done) { keep_tending(done); });
+    const std::jthread tending([&](const std::stop_token& done) { keep_tending(handling, done); });
     receiver.run(subscription, stop);
   }
 
-  void tend(const std::stop_token& stop) {
+  void tend(std::mutex& handling, const std::stop_token& stop) {
     detail::Store& store = database_.store();
-    const std::scoped_lock alone(tending_);
+    const std::unique_lock alone(tending_, std::try_to_lock);
+    if (!alone) return;
     // One at a time, so that a letter is fresh when it is handled, and only one is in memory.
     while (!stop.stop_requested()) {
       const std::vector<Message> due = store.reports().due_replays(options_.name, 1);
       if (due.empty()) break;
-      const std::scoped_lock turn(handling_);
+      const std::scoped_lock turn(handling);
       handle(due.front(), Delivery::Patience::brief, stop, true);
     }
     const auto now = std::chrono::steady_clock::now();
@@ -114,10 +116,10 @@ class Consumer::Impl {
     Handler handler{};
   };
 
-  void keep_tending(const std::stop_token& stop) {
+  void keep_tending(std::mutex& handling, const std::stop_token& stop) {
     for (bool failing = false; detail::sleep_for(std::chrono::seconds(1), stop);) {
       try {
-        tend(stop);
+        tend(handling, stop);
         failing = false;
       } catch (const std::exception& error) {
         if (std::exchange(failing, true) || stop.stop_requested()) continue;
@@ -162,7 +164,6 @@ class Consumer::Impl {
   ConsumerOptions options_;
   std::unique_ptr<detail::ConsumerMeter> meter_;
   std::map<std::string, Registration> handlers_;
-  std::mutex handling_;  ///< between `run` and `tend`
   std::mutex tending_;
   std::chrono::steady_clock::time_point prune_at_;
   mutable std::mutex mutex_;
@@ -185,7 +186,10 @@ Handled Consumer::handle(const Message& message, const std::stop_token& stop) {
 
 void Consumer::run(Receiver& receiver, const std::stop_token& stop) { impl_->run(receiver, stop); }
 
-void Consumer::tend(const std::stop_token& stop) { impl_->tend(stop); }
+void Consumer::tend(const std::stop_token& stop) {
+  std::mutex unshared;
+  impl_->tend(unshared, stop);
+}
 
 ConsumerCounters Consumer::counters() const { return impl_->counters(); }
 

@@ -108,6 +108,26 @@ TEST_P(Tending, AReplayIsLeftToItsOwnConsumer) {
   EXPECT_EQ(rows("inbox_dead"), 1);
 }
 
+TEST_P(Tending, TwoRunsOfOneConsumerDoNotTakeTurns) {
+  class Once final : public Receiver {
+    void run(const Subscription& subscription, std::stop_token /*stop*/) override {
+      subscription.handle(std::vector{deposit()});
+    }
+  };
+  // Each is in the backoff of its failed attempt until both are.
+  Consumer slow(
+      db.database(),
+      {.name = "slow", .min_backoff = std::chrono::hours(1), .max_backoff = std::chrono::hours(1)});
+  slow.on("Deposit", [](Transaction&, const Message&) { throw std::runtime_error("broken"); });
+  const auto receive = [&](const std::stop_token& stop) {
+    Once receiver;
+    EXPECT_THROW(slow.run(receiver, stop), Interrupted);
+  };
+  const std::jthread first(receive);
+  const std::jthread second(receive);
+  EXPECT_TRUE(eventually([&] { return slow.counters().failed_attempts == 2; }));
+}
+
 TEST_P(Tending, RunReplaysAndPrunesByItself) {
   consumer.handle(deposit());
   broken = false;
