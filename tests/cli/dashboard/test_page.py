@@ -1,7 +1,6 @@
 """The dashboard in headless Chromium."""
 
 import re
-import signal
 import sys
 
 import pytest
@@ -156,7 +155,7 @@ def test_the_token_read_only_mode_and_a_server_that_goes_away(page, sqlite_outbo
 
 def test_the_served_demo_has_traffic_and_a_letter_that_can_be_mended(page):
     command = (sys.executable, "-m", "tools.demo", "--serve")
-    with Process(*command, cwd=ROOT, ending=signal.SIGINT) as demo:
+    with Process(*command, cwd=ROOT) as demo:
         link = demo.wait_for(lambda: re.search(r"http\S+(?=\n)", demo.output()), "the link")[0]
         page.driver.get(link)
         wait_for(lambda: re.search(r"peak [1-9]", page.text("figure.rate")), "traffic")
