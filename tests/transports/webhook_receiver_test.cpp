@@ -160,7 +160,10 @@ TEST(WebhookReceiver, ItsOwnSenderHearsThatALargeBodyIsRejected) {
   const WebhookFixture hook;
   Sender sender(WebhookFixture::to(hook.port()));
   const Message large = make_message(std::string(WebhookFixture::max_body_bytes + 1, 'x'));
-  for (int round = 0; round < 10; ++round) EXPECT_EQ(sender.send(large).kind, Kind::rejected);
+  // The refusal closes the connection, which may cut the sending short. A lane then sends again.
+  Kind heard = Kind::unanswered;
+  EXPECT_TRUE(eventually([&] { return (heard = sender.send(large).kind) != Kind::unanswered; }));
+  EXPECT_EQ(heard, Kind::rejected);
 }
 
 TEST(WebhookReceiver, TakesTheLargestHeaders) {
