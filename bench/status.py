@@ -79,7 +79,7 @@ def measure(name: str, url: str, rows: int) -> None:
     )
     block_a_key(url, rows // 10)
     print(f"\n{name}")
-    for command in ("status", "messages list", "messages list --key order-7", "dead list --group"):
+    for command in ("status", "messages list", "dead list --group"):
         seconds = [run(*command.split(), "--db", url)[0] for _ in range(ROUNDS)]
         median, slowest = statistics.median(seconds), max(seconds)
         print(f"  {command:<30}{median:.2f} s (slowest {slowest:.2f} s)", flush=True)
