@@ -2,7 +2,7 @@
 -- have no destination, and their parked copies.
 WITH matching AS NOT MATERIALIZED (
   SELECT * FROM (
-    SELECT true AS in_log, NULL::text COLLATE "C" AS destination, NULL::text AS state,
+    SELECT true AS in_log, NULL::text COLLATE "C" AS destination, NULL::text COLLATE "C" AS state,
            NULL::text AS last_error, seq, id, type, key, enqueued_at, not_before
     FROM postrider.messages
     UNION ALL

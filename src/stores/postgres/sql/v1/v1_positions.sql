@@ -91,7 +91,7 @@ CREATE TABLE postrider.parked (
   destination text COLLATE "C" NOT NULL,
   seq bigint NOT NULL,
   lane integer NOT NULL,
-  state text NOT NULL
+  state text COLLATE "C" NOT NULL
     CHECK (state IN ('delayed', 'retrying', 'blocked', 'dead', 'discarded', 'cancelled')),
   place bigint,        -- orders the line of rows that hold a key up; NULL for a row in none
   due_at timestamptz,  -- NULL for a dead row, and for one behind the head of its line
