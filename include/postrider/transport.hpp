@@ -37,6 +37,8 @@ struct Outcome {
   std::string topic{};
   /// For `unavailable` and `unanswered`: it says nothing of other routes, as an HTTP 429 does not.
   bool of_route = false;
+  /// For `unavailable`: it was not tried, since an earlier parcel of its run was not delivered.
+  bool is_behind = false;
 };
 
 /// One attempt to send one message.
@@ -49,6 +51,9 @@ struct Parcel {
   /// How often an operator has replayed the message. A broker that drops a repeated id must get
   /// another id for each.
   int replays = 0;
+  /// It is the next message of the same key and route as the parcel before it in this `send`, and
+  /// its ticket is the next too. Such parcels make a *run*; see `Transport::run_capacity`.
+  bool follows = false;
 };
 
 struct Receipt {
@@ -75,6 +80,11 @@ class Transport {
   [[nodiscard]] virtual std::size_t capacity() const = 0;
   /// How many more it can bear for routes that are slow to answer, so that these hold up no others.
   [[nodiscard]] virtual std::size_t spare_capacity() const { return 0; }
+  /// How many more it can bear that follow another. With none, a key has one message in flight.
+  /// With any, it promises that such a parcel never arrives unless the one before it has, whatever
+  /// fails, and that a run's deliveries are reported in order. A run ends at its first other
+  /// outcome, which must be the one that this parcel would have had alone.
+  [[nodiscard]] virtual std::size_t run_capacity() const { return 0; }
 };
 
 /// What a lane gives the transport that it opens.
