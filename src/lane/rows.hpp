@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,10 +17,27 @@
 // What a lane reads: new rows from its source, and parked ones from the ledger.
 namespace postrider::detail {
 
+/// The relay's memory, as a read sees it.
+class ReadRoom {
+ public:
+  /// Ends a read that has taken nothing yet. The reader stays as it was, and is asked again later.
+  struct Refused : std::exception {};
+
+  virtual ~ReadRoom() = default;
+  /// The read is about to bring in so many bytes of payloads in all. Throws `Refused`.
+  virtual void require(std::size_t bytes) = 0;
+};
+
 /// A read stops once it has this many rows, or at the row that brings it to this many bytes.
 struct Budget {
   std::size_t rows = 0;
   std::size_t bytes = 0;
+  ReadRoom* room = nullptr;  ///< only during the call that gets it, and on that thread
+
+  /// Comes before any fetch that may take a read beyond `bytes`.
+  void require_room(std::size_t bytes_in_all) const {
+    if (room != nullptr) room->require(bytes_in_all);
+  }
 };
 
 struct SourceRow {

@@ -22,7 +22,8 @@ inline Seq last_seq_of_copies(const Acquired& acquired) {
 }
 
 /// Gives one lane its messages, and is told which are settled. It lasts as long as the lane's
-/// lease, and one thread uses it. After a call has thrown, it is only asked to save and to close.
+/// lease, and one thread uses it. After a call has thrown anything but `ReadRoom::Refused`, it is
+/// only asked to save and to close.
 class SourceReader {
  public:
   enum class Closing : std::uint8_t {
@@ -72,6 +73,9 @@ class SourceReader {
 
   /// Called at each heartbeat, also while the lane reads nothing. True if the position has moved.
   virtual bool tend(Instant /*now*/) { return false; }
+
+  /// The bytes of the messages that it keeps in memory, with those that the lane has too.
+  [[nodiscard]] virtual std::size_t kept_bytes() const { return 0; }
 
   /// Why a source that is not a database gives nothing at present; empty if it works.
   [[nodiscard]] virtual std::string trouble() const { return {}; }
