@@ -6,21 +6,17 @@ from pathlib import Path
 
 import pytest
 
-from tests.docs.pages import PAGES, snippets
+from tests.docs.pages import PAGES, snippets, split_cpp
 from tools.harness.processes import ROOT, Process, program
 from tools.harness.waiting import LONG_JOB_SECONDS
-
-DECLARATION = r"^(?:(?:struct|class) .*?^};|NLOHMANN_[^\n]*)\n"
 
 
 def as_cpp(page):
     """Types stay in the page's namespace, and each snippet's statements get a function."""
     parts = []
     for number, code in enumerate(snippets(page, "cpp")):
-        code = re.sub(r"^#include.*\n", "", code, flags=re.MULTILINE)
-        parts += re.findall(DECLARATION, code, re.DOTALL | re.MULTILINE)
-        statements = re.sub(DECLARATION, "", code, flags=re.DOTALL | re.MULTILINE)
-        parts.append(f"void snippet_{number}() {{\n{statements}}}\n")
+        types, statements = split_cpp(code)
+        parts.append(f"{types}void snippet_{number}() {{\n{statements}}}\n")
     return (
         f"namespace page_{PAGES.index(page)}_{page.stem.replace('-', '_')} {{\n{''.join(parts)}}}\n"
     )
