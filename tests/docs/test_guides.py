@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.docs.pages import blocks, opening, snippets
-from tools.harness.ports import LOOPBACK, free_port
+from tools.harness.ports import LOOPBACK, free_port, is_listening
 from tools.harness.postgres import create_database, drop_database
 from tools.harness.processes import BUILD_DIR, ROOT, Process
 from tools.harness.queues import Queue
@@ -66,6 +66,17 @@ def follow(shell, tmp_path):
         return "".join(printed)
 
     return follow_blocks
+
+
+def test_the_readmes_commands_deliver_its_message(shell, postgres_url, amqp_url):
+    (_, transaction), (_, commands) = opening("README.md")
+    with Queue(amqp_url) as queue:
+        ours = {SHOP: postgres_url, "amqp://localhost": queue.url}
+        migrate, relay = re.findall(r"^build/bin/.*", adapted(commands, ours), re.MULTILINE)
+        shell(migrate).check()
+        query(postgres_url, f"CREATE TABLE orders (id text, total numeric); {transaction}")
+        with shell(relay) as running:
+            assert running.wait_for(queue.take, "a delivery")[0].body == b'{"total":125.00}'
 
 
 def test_the_tutorial_prints_what_it_shows(follow):
@@ -159,6 +170,19 @@ def test_the_python_shops_order_gets_an_invoice(shell, postgres_url, tmp_path):
         steps.wait_for_log("relay stopped")
         invoices = steps.wait_for(lambda: query(postgres_url, "TABLE invoices"), "an invoice")
     assert invoices == [("order-7",)]
+
+
+def test_the_orders_example_notifies_of_its_order(shell, tmp_path):
+    ports = {"127.0.0.1:8080": free_port(), "127.0.0.1:8081": free_port()}
+    [commands] = snippets("examples/orders/README.md", "sh")
+    ours = {shown: f"{LOOPBACK}:{port}" for shown, port in ports.items()}
+    start, requests = adapted(commands, ours | {"./run build\n": ""}).split("\n\n")
+
+    with shell(f"{start}\nwait") as programs:
+        programs.wait_for(lambda: all(map(is_listening, ports.values())), "both programs listen")
+        assert " 201 " in shell(requests).check()
+        notified = f"sqlite:{tmp_path}/notifications.db"
+        programs.wait_for(lambda: query(notified, "SELECT 1 FROM notifications"), "a notification")
 
 
 def test_the_checkout_completes_one_order_and_undoes_the_other(shell):
