@@ -209,7 +209,7 @@ Lane::Action Lane::next_read(Instant now, Instant next) {
   if (!due(plan_.source_due_at())) return Wait{next};
   if (window_.unsaved_changes() >= destination_.window) return save(now);
   if (auto keys = hot_keys_.to_look_past(); !keys.empty()) return LookPast{std::move(keys)};
-  return Read{*room};
+  return Read{plan_.source_request(*room)};
 }
 
 bool Lane::has_due_rows(Instant now) const {

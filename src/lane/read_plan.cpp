@@ -15,10 +15,19 @@ constexpr std::size_t parked_rows_beside_live_ones = 200;
 constexpr Duration longest_yield_to_live_rows = 100ms;
 constexpr Duration pause_to_gather_parked_rows = 100ms;
 constexpr std::size_t least_rows_per_key = 8;
+/// A larger read falls out of the processor's caches, and the transport runs dry while it lasts.
+constexpr std::size_t usual_read_bytes = std::size_t{2} * 1024 * 1024;
 
 /// Where thousands commit each second, fewer and larger reads leave the database to the writers.
 Duration pause_after(std::size_t rows) {
   return brisk_read_pause + Duration(std::min<std::size_t>(rows / 3, 18));
+}
+
+/// How many rows make a read of the usual size, if they are as large as these.
+std::size_t rows_like(const std::vector<SourceRow>& rows) {
+  std::size_t bytes = 1;
+  for (const SourceRow& row : rows) bytes += row.message ? row.message->payload.size() : 0;
+  return usual_read_bytes * rows.size() / bytes + 1;
 }
 
 /// What is left of `limit`, if that is at least `least`.
@@ -39,6 +48,10 @@ std::optional<Budget> ReadPlan::room_for_source() const {
   auto room = left_of(share_of(destination_, 1), window_.used(), least);
   if (room) room->rows = std::min(room->rows, destination_.batch_size);
   return room;
+}
+
+Budget ReadPlan::source_request(Budget room) const {
+  return {std::min(room.rows, rows_per_read_), room.bytes};
 }
 
 std::optional<Budget> ReadPlan::room_for_parked() const {
@@ -75,7 +88,10 @@ void ReadPlan::on_source_read(const SourceRows& batch, bool is_unsaved, bool bel
                               Instant now) {
   caught_up_ = !batch.cut_short;
   parked_went_last_ = false;
-  if (!batch.rows.empty()) last_row_at_ = now;
+  if (!batch.rows.empty()) {
+    last_row_at_ = now;
+    rows_per_read_ = rows_like(batch.rows);
+  }
   Duration pause =
       std::max(pause_after(batch.rows.size()), floor<Duration>(now - last_row_at_) / 3);
   if (batch.wants_checkpoint && is_unsaved) pause = brisk_read_pause;

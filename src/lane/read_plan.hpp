@@ -29,6 +29,7 @@ class ReadPlan {
   [[nodiscard]] Instant parked_due_at() const { return parked_due_at_; }
   /// When parked rows may next be read, if so many messages are waiting for the transport.
   [[nodiscard]] Instant parked_turn_at(std::size_t outstanding, Instant now) const;
+  [[nodiscard]] Budget source_request(Budget room) const;
   [[nodiscard]] ParkedRequest request(Budget room, Instant now) const;
   [[nodiscard]] bool has_caught_up() const { return caught_up_; }
 
@@ -49,6 +50,7 @@ class ReadPlan {
   Instant source_due_at_;
   Instant last_row_at_;  ///< reads get rarer as this recedes
   bool caught_up_ = false;
+  std::size_t rows_per_read_ = destination_.batch_size;
   Instant parked_due_at_;
   Instant parked_read_at_;
   bool parked_went_last_ = false;

@@ -57,6 +57,7 @@ class LaneTest : public testing::Test {
 
   void serve(const Lane::Action& action) {
     if (const auto* request = std::get_if<Lane::Read>(&action)) {
+      rows_asked_for_.push_back(request->budget.rows);
       SourceRows batch{.cut_short = unread_.size() >= request->budget.rows};
       for (; !unread_.empty() && batch.rows.size() < request->budget.rows; unread_.pop_front()) {
         SourceRow& row = batch.rows.emplace_back(unread_.front());
@@ -142,6 +143,7 @@ class LaneTest : public testing::Test {
   std::map<Seq, Parking> parked_;
   Checkpoint saved_;
   int checkpoints_ = 0;
+  std::vector<std::size_t> rows_asked_for_;
   bool stopped_ = false;
 };
 
@@ -154,6 +156,17 @@ TEST_F(LaneTest, SendsOneMessageOfAKeyAtATimeAndKeylessOnesAtOnce) {
   EXPECT_THAT(saved_.unsettled, ElementsAre(1, 2, 3));
   answer("1", Kind::delivered);
   EXPECT_THAT(run(), ElementsAre("2"));
+}
+
+TEST_F(LaneTest, ReadsFewRowsAtATimeWhileTheyAreLarge) {
+  commit("", 2, {.payload = std::string(std::size_t{64} * 1024, 'x')});
+  run();
+  commit("small");
+  run();
+  commit("small");
+  run();
+  const std::size_t usual = Destination().batch_size;
+  EXPECT_THAT(rows_asked_for_, ElementsAre(usual, 32, usual));
 }
 
 TEST(Lane, ParkedRowsThatAreAlwaysDueDoNotKeepTheLogUnread) {
