@@ -11,10 +11,8 @@
 namespace postrider::detail {
 namespace {
 
-/// Each takes a statement of its own, since MySQL looks a range up only by constants.
-constexpr std::size_t most_timed_messages = 1000;
-
-/// A position passes a message when it is parked, so its unparking is what counts then.
+/// A position passes a message when it is parked, so its unparking is what counts then. Each
+/// takes a statement of its own, since MySQL looks a range up only by constants.
 std::optional<Time> delivered_by(const Work& work, const MessageSummary& message,
                                  const Standing& standing) {
   const Result found = work.query(
@@ -78,8 +76,7 @@ void Reports::add_histories(std::span<MessageSummary> messages,
       history.push_back({row.time(), row.text(), row.maybe_text()});
     }
   }
-  for (std::size_t number = 0; MessageSummary & message : messages) {
-    const bool is_timed = ++number <= most_timed_messages;
+  for (MessageSummary& message : messages) {
     for (Standing& standing : message.standings) {
       const auto found =
           histories.find({standing.copy_seq.value_or(message.seq), standing.destination});
@@ -89,8 +86,7 @@ void Reports::add_histories(std::span<MessageSummary> messages,
       const auto fanned = with_endpoints.find(standing.destination);
       if (fanned != with_endpoints.end() && (is_delivered || standing.state == "partial"))
         add_endpoints_attempts(work, fanned->second, message, standing);
-      if (!is_delivered) continue;
-      if (is_timed) standing.changed_at = delivered_by(work, message, standing);
+      if (is_delivered) standing.changed_at = delivered_by(work, message, standing);
     }
   }
 }
