@@ -6,6 +6,7 @@ import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
 import pytest
 
 from tests.workers.conftest import only_on
@@ -116,6 +117,45 @@ def test_a_snapshot_from_before_a_message_came_does_not_strand_it(inbox):
     assert [one.payload for one in worker.run("SELECT * FROM postrider.take('billing')")] == ["a1"]
     worker.commit()
     assert worker.handle(1) == ["a2"]
+
+
+@only_on("postgres")
+@pytest.mark.parametrize(
+    ("statement", "parameters"),
+    [
+        ("select id,\n  payload from postrider.take ('billing');\n", None),
+        ("SELECT * FROM postrider.take(%s, 100)", ["billing"]),
+    ],
+    ids=["simple protocol", "extended protocol"],
+)
+def test_a_take_that_would_commit_by_itself_is_refused(inbox, statement, parameters):
+    inbox.send("a1", "b1")
+    worker = inbox.worker()
+    with pytest.raises(psycopg.errors.NoActiveSqlTransaction, match="Run BEGIN first"):
+        worker.db.execute(statement, parameters)
+    assert sorted(worker.handle(2)) == ["a1", "b1"]
+
+
+@only_on("postgres")
+@pytest.mark.parametrize(
+    "script",
+    [
+        "INSERT INTO handled SELECT payload FROM postrider.take('billing')",
+        "BEGIN; SELECT payload INTO TEMP taken FROM postrider.take('billing');"
+        " INSERT INTO handled TABLE taken; COMMIT",
+        "BEGIN|SET CONSTRAINTS ALL IMMEDIATE|SELECT * FROM postrider.take('billing')"
+        "|INSERT INTO handled VALUES ('a1')|COMMIT",
+    ],
+    ids=["one statement", "one script", "immediate constraints"],
+)
+def test_a_take_commits_with_its_handler(inbox, script):
+    inbox.send("a1")
+    inbox.sql("CREATE TABLE handled (payload text)")
+    worker = inbox.worker()
+    for statement in script.split("|"):
+        worker.db.execute(statement)
+    assert inbox.sql("TABLE handled") == [("a1",)]
+    assert worker.finds_nothing()
 
 
 def test_workers_that_compete_and_fail_keep_each_keys_order(inbox, start):

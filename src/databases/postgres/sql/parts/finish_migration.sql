@@ -32,3 +32,12 @@
                             missing.name);
         END LOOP;
       END;
+      IF (changes_tables OR changes_routines) AND NOT EXISTS (
+        SELECT FROM pg_trigger
+        WHERE tgrelid = 'postrider.inbox_waiting'::regclass AND tgname = 'refuse_autocommit')
+      THEN
+        CREATE CONSTRAINT TRIGGER refuse_autocommit AFTER DELETE ON postrider.inbox_waiting
+        INITIALLY DEFERRED FOR EACH ROW
+        WHEN (OLD.place::text = current_setting('postrider.watched_place', true))
+        EXECUTE FUNCTION postrider.refuse_autocommit();
+      END IF;

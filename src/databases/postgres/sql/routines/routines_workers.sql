@@ -7,6 +7,26 @@ BEGIN
   RETURN set_config('postrider.traceparent', traceparent, true);
 END $$;
 
+-- Whether a statement does nothing but hand out messages, so that their handler is yet to run.
+CREATE OR REPLACE FUNCTION postrider.only_takes(statement text) RETURNS boolean
+LANGUAGE sql IMMUTABLE AS $$
+  SELECT statement ~* '^[[:space:]]*select[^;(]*[^a-z0-9_]take[[:space:]]*[(][^;]*;*[[:space:]]*$'
+$$;
+
+-- SQL cannot ask whether BEGIN was run, but a commit shows which statement caused it. A driver's
+-- autocommit has none, or still has the take.
+CREATE OR REPLACE FUNCTION postrider.refuse_autocommit() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  IF current_setting('postrider.has_taken', true) = 'on'
+    AND postrider.only_takes(current_query()) IS NOT FALSE
+  THEN
+    RAISE no_active_sql_transaction USING MESSAGE =
+      'take needs a transaction, or the message would count as applied before it is handled. '
+      'Run BEGIN first, or turn autocommit off. The message is still in the inbox';
+  END IF;
+  RETURN NULL;
+END $$;
+
 CREATE OR REPLACE FUNCTION postrider.take(consumer text, batch bigint DEFAULT 1)
 RETURNS TABLE (
   id text, type text, key text, payload text, headers json, attempts integer, payload_bytes bytea,
@@ -16,6 +36,7 @@ LANGUAGE plpgsql ${parts/without_statistics} AS $$
 DECLARE
   the_consumer constant text := consumer;
   chosen record;
+  watched text;
 BEGIN
   IF (the_consumer <> '' AND batch >= 1) IS NOT TRUE THEN
     RAISE invalid_parameter_value USING MESSAGE = 'take needs a consumer''s name, and a batch of at least 1';
@@ -28,6 +49,9 @@ BEGIN
   LOOP
     chosen := postrider.inbox_choose(the_consumer, batch);
     EXIT WHEN (chosen.places <> '{}') IS NOT TRUE;
+    IF postrider.only_takes(current_query()) THEN
+      watched := set_config('postrider.watched_place', chosen.places[1]::text, true);
+    END IF;
     RETURN QUERY
     WITH removed AS (DELETE FROM postrider.inbox_waiting WHERE place = ANY (chosen.places) RETURNING *),
     -- The next row keeps its turn among all rows, but not before where this worker will look.
