@@ -13,6 +13,7 @@ from tests.tables.apart import Apart
 from tests.tables.legacy import Legacy
 from tests.tables.wal_table import MARKED, WalTable
 from tools.harness.ports import LOOPBACK, free_port
+from tools.harness.sql import query
 
 __all__ = ["copy_of"]
 
@@ -141,3 +142,14 @@ def test_a_brokers_parked_messages(postrider, config, copy_of, start, webhook, t
     file = config(table("sources.hooks", **source, state=copy) + destination("out", webhook.url))
     [found] = json.loads(postrider("messages", "show", id, file, "--json").stdout)["found"]
     assert [delivery["state"] for delivery in found["deliveries"]] == ["discarded"]
+
+
+@pytest.mark.parametrize("database_url", ["mysql"], indirect=True)
+def test_the_views_of_a_migrated_copy_read_the_copy(outbox, postrider, copy_of):
+    outbox.enqueue({})
+    outbox.relay("stdout:")
+    copy = copy_of(outbox.url)
+    postrider("migrate", "--db", copy)
+    outbox.enqueue({})
+    outbox.relay("stdout:")
+    assert query(copy, "SELECT count(*) FROM postrider_deliveries") == [(1,)]
