@@ -167,6 +167,24 @@ def test_a_topic_gets_nothing_until_it_has_a_subscriber(outbox, moto_url, moto_g
     wait_for_arrival(queue, ids)
 
 
+def test_a_relay_notices_that_the_last_subscriber_has_gone(outbox, moto_url, moto_gate, name):
+    topic, queue = Topic(moto_url, name), Queue(moto_url, name)
+    topic.subscribe(queue, RawMessageDelivery="true")
+    outbox.relay(url_of(moto_gate.url, name, "sns"))
+    wait_for_arrival(queue, outbox.enqueue())
+    [subscription] = topic.sns.list_subscriptions_by_topic(TopicArn=topic.arn)["Subscriptions"]
+    topic.sns.unsubscribe(SubscriptionArn=subscription["SubscriptionArn"])
+
+    asked = len(moto_gate.seen("ListSubscriptionsByTopic"))
+    wait_for(
+        lambda: outbox.enqueue() and len(moto_gate.seen("ListSubscriptionsByTopic")) > asked + 1,
+        "two more looks",
+    )
+    held = outbox.enqueue()
+    topic.subscribe(queue, RawMessageDelivery="true")
+    wait_for(lambda: set(held) <= set(queue.arrived()), "the message that was held back")
+
+
 @pytest.mark.parametrize("more", ["", "&subscribers=optional"])
 def test_a_role_that_may_only_publish_does_so(outbox, moto_url, moto_gate, name, more):
     queue = Queue(moto_url, name)

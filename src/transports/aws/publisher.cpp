@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -22,6 +23,9 @@ namespace {
 
 /// What a topic takes by default. A message that is larger goes alone.
 constexpr std::size_t most_batch_bytes = std::size_t{256} * 1024;
+
+/// A topic's last subscription may be deleted at any time. SNS allows 30 such questions a second.
+constexpr auto trust_in_subscribers = std::chrono::seconds(10);
 
 class Publisher final : public net::Sender {
  public:
@@ -62,8 +66,18 @@ class Publisher final : public net::Sender {
     batch->bytes += bytes;
   }
 
+  /// Of a topic that had subscribers, one batch asks again while the others go on.
+  bool is_turn_to_ask(const std::string& topic) {
+    const auto heard = heard_until_.find(topic);
+    if (heard == heard_until_.end()) return true;
+    const auto now = net::Clock::now();
+    if (now < heard->second) return false;
+    heard->second = now + trust_in_subscribers;
+    return true;
+  }
+
   void start(const SharedBatch& batch, net::Pending& pending) {
-    if (place_.is_topic() && settings_.wants_subscriber && !heard_.contains(batch->name)) {
+    if (place_.is_topic() && settings_.wants_subscriber && is_turn_to_ask(batch->name)) {
       return client_.start(sns::list_subscriptions(place_, batch->name),
                            [this, batch, &pending](const Reply& reply) {
                              take_subscriptions(std::move(*batch), reply, pending);
@@ -79,9 +93,13 @@ class Publisher final : public net::Sender {
     std::optional<Fault> fault = sns::lack_of_subscriber(reply);
     if (fault && fault->cause != Fault::Cause::denied) {
       if (fault->may_be_one_entrys()) fault->cause = Fault::Cause::refused;  // it had none
+      heard_until_.erase(batch.name);
       return answer_all(batch, *fault, pending);
     }
-    if (heard_.insert(batch.name).second && fault) {
+    net::Clock::time_point& until = heard_until_[batch.name];
+    const bool was_denied = until == net::Clock::time_point::max();
+    until = fault ? net::Clock::time_point::max() : net::Clock::now() + trust_in_subscribers;
+    if (fault && !was_denied) {
       detail::log({LogLevel::warning,
                    "may not call sns:ListSubscriptionsByTopic, and sends whether or not a topic "
                    "has subscribers",
@@ -132,8 +150,8 @@ class Publisher final : public net::Sender {
   const Place& place_ = settings_.access.place;
   const detail::Route route_{place_.name};
   const net::SenderContext& context_;
-  std::deque<Batch> batches_;    ///< those that wait for a connection
-  std::set<std::string> heard_;  ///< topics that need not be asked for their subscribers again
+  std::deque<Batch> batches_;                                  ///< those that wait for a connection
+  std::map<std::string, net::Clock::time_point> heard_until_;  ///< when to ask each topic again
   std::set<std::string> has_taken_;
   Client client_{settings_.access, context_.waiter};
 };
