@@ -167,6 +167,8 @@ TEST_F(RabbitMqReceiving, BindReplacesTheSubscriptionsTypes) {
 TEST_F(RabbitMqReceiving, AnotherPublishersMessageIsReadAsFarAsItGoes) {
   const auto collector = share.collect(share.url("&queue_type=classic"));
   rabbitmq::Table nested;
+  nested.add_text("say", "\"7\"");
+  nested.add_number("times", 7);
   rabbitmq::Table headers;
   headers.add_number("count", -3);
   headers.add_flag("urgent");
@@ -185,7 +187,9 @@ TEST_F(RabbitMqReceiving, AnotherPublishersMessageIsReadAsFarAsItGoes) {
   EXPECT_THAT(collector->messages(),
               ElementsAre(Message{.type = "Foreign",
                                   .payload = "body",
-                                  .headers = {{"count", "-3"}, {"urgent", "true"}},
+                                  .headers = {{"count", "-3"},
+                                              {"nested", R"({"say":"\"7\"","times":7})"},
+                                              {"urgent", "true"}},
                                   .occurred_at = Time(std::chrono::days(1))},
                           Message{}));
 }

@@ -11,6 +11,7 @@
 
 #include "base/url.hpp"
 #include "message/wire.hpp"
+#include "transports/rabbitmq/field_text.hpp"
 
 namespace postrider::rabbitmq {
 namespace {
@@ -59,44 +60,10 @@ Headers with_short_names(Headers headers) {
   return headers;
 }
 
-std::optional<std::string> as_text(const amqp_field_value_t& field) {
-  const auto& value = field.value;
-  switch (field.kind) {
-    case AMQP_FIELD_KIND_UTF8:
-    case AMQP_FIELD_KIND_BYTES:
-      return std::string(view(value.bytes));
-    case AMQP_FIELD_KIND_BOOLEAN:
-      return fmt::to_string(value.boolean != 0);
-    case AMQP_FIELD_KIND_I8:
-      return std::to_string(value.i8);
-    case AMQP_FIELD_KIND_U8:
-      return std::to_string(value.u8);
-    case AMQP_FIELD_KIND_I16:
-      return std::to_string(value.i16);
-    case AMQP_FIELD_KIND_U16:
-      return std::to_string(value.u16);
-    case AMQP_FIELD_KIND_I32:
-      return std::to_string(value.i32);
-    case AMQP_FIELD_KIND_U32:
-      return std::to_string(value.u32);
-    case AMQP_FIELD_KIND_I64:
-      return std::to_string(value.i64);
-    case AMQP_FIELD_KIND_U64:
-    case AMQP_FIELD_KIND_TIMESTAMP:
-      return std::to_string(value.u64);
-    case AMQP_FIELD_KIND_F32:
-      return fmt::to_string(value.f32);
-    case AMQP_FIELD_KIND_F64:
-      return fmt::to_string(value.f64);
-    default:
-      return std::nullopt;
-  }
-}
-
 void read_table(const amqp_table_t& table, Headers& headers) {
   for (const auto& entry : std::span(table.entries, static_cast<std::size_t>(table.num_entries))) {
     const std::string_view name = view(entry.key);
-    if (std::ranges::count(brokers_headers, name) != 0) continue;
+    if (std::ranges::count(brokers_headers, name) != 0 || name == "x-death") continue;
     std::optional<std::string> text = as_text(entry.value);
     if (!text) continue;
     if (name.starts_with(long_header)) {

@@ -26,8 +26,7 @@ class Properties {
   amqp_basic_properties_t properties_{};
 };
 
-/// The reverse, for `wire::to_message`. Another publisher's numbers and booleans become text, and
-/// its tables and arrays are left out.
+/// The reverse, for `wire::to_message`. Another publisher's values become text.
 Headers read_properties(const amqp_basic_properties_t& properties);
 
 /// Points into `text`. Throws an InvalidMessage that names `what` if it is too long.
