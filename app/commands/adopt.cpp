@@ -40,7 +40,7 @@ Report adopt_named_table(const Arguments& arguments) {
   Table table = given.table;
   if (table.name.empty()) throw ConfigError("say which table to look at, with --table NAME");
   const Source source = open_one_source(config, arguments);
-  if (table.id_prefix.empty()) table.id_prefix = source.name;
+  table.default_id_prefix = source.name;
   const bool is_from_now =
       std::ranges::count(source.destinations, Start::now, &Destination::start) > 0;
   const auto stage = is_from_now ? tables::Stage::takeover_from_now : tables::Stage::takeover;

@@ -37,7 +37,7 @@ MessageSource open_over_odbc(const SourceConfig& config, Table table) {
 MessageSource open_database(const SourceConfig& config) {
   refuse_broker_settings(config);
   Table table = config.table;
-  if (!table.name.empty() && table.id_prefix.empty()) table.id_prefix = config.name;
+  if (!table.name.empty()) table.default_id_prefix = config.name;
   if (!table.name.empty() && detail::is_over_odbc(config.url))
     return open_over_odbc(config, std::move(table));
   const Database database = connect(config.url, config);

@@ -66,8 +66,9 @@ struct Table {
   bool delete_delivered = false;
   bool unique_ids = false;  ///< vouches that no id repeats, where the table does not ensure it
   /// Goes before an id that is no UUID. A consumer drops an id that it has seen, so no other table
-  /// that it hears from may have the same. Required for integers; otherwise the table's name.
+  /// that it hears from may have the same. Required for integers.
   std::string id_prefix{};
+  std::string default_id_prefix{};  ///< for other ids that have none; if empty, the table's name
   /// A row is sent only while each of these columns holds one of its values.
   std::map<std::string, std::vector<Value>> waiting{};
   /// What a delivered row gets in each of these columns. In a column of times, "now" is the time.

@@ -151,7 +151,7 @@ void check_database(const Source& source, Findings& findings) try {
   }
   std::ranges::move(admin.schema().diagnose(), std::back_inserter(findings));
   if (SourceInspector* const inspector = admin.inspector())
-    std::ranges::move(inspector->diagnose(source.name), std::back_inserter(findings));
+    std::ranges::move(inspector->diagnose(), std::back_inserter(findings));
   const Overview overview = read_overview(admin, Reports::Counting::quick);
   check_records(source, overview, findings);
   check_delivery(overview, findings);

@@ -35,8 +35,8 @@ class SourceInspector {
   /// Gives up what waits outside the log and the ledger, and returns how much it could count.
   virtual std::int64_t skip_waiting(const SourceSkip& /*skip*/) { return 0; }
 
-  /// For `doctor`. `name` is that of the Source.
-  virtual std::vector<Finding> diagnose(std::string_view name) = 0;
+  /// For `doctor`.
+  virtual std::vector<Finding> diagnose() = 0;
 };
 
 /// All that operators read and change about one source. A relay's lanes do not see it. Thread-safe.

@@ -74,7 +74,7 @@ bool SourceChange::must_reach_database() const {
 void SourceChange::check_broker() const {
   const SourceAdmin& admin = admin_of(wanted.source.database);
   if (!admin.identity().is_broker() || has_lane(LaneHealth::State::source_down)) return;
-  for (const Finding& finding : admin.inspector()->diagnose(wanted.source.name)) {
+  for (const Finding& finding : admin.inspector()->diagnose()) {
     if (finding.level != Finding::Level::problem) continue;
     throw Error(fmt::format("source {:?}: {}", wanted.source.name, finding.summary));
   }

@@ -17,8 +17,11 @@ COLUMNS = (
 # For each source, its settings and the name of its destination. Three of them share a name.
 SOURCES = {
     "log": ("", "events"),
-    "polled": (f'table = "polled_rows"\n{COLUMNS}', "events"),
-    "streamed": (f'table = "streamed_rows"\nmode = "wal"\n{COLUMNS}', "events"),
+    "polled": (f'table = "polled_rows"\nid_prefix = "polled"\n{COLUMNS}', "events"),
+    "streamed": (
+        f'table = "streamed_rows"\nid_prefix = "streamed"\nmode = "wal"\n{COLUMNS}',
+        "events",
+    ),
     "log_wal": ('mode = "wal"', "stream"),
 }
 

@@ -258,7 +258,7 @@ def test_an_id_that_may_repeat_is_refused_unless_vouched_for(sqlite_url, start, 
     refused = relay()
     assert refused.wait() != 0
     assert cause in refused.log()
-    assert json.loads(relay(unique_ids=True).check())["id"] == "shop:1"
+    assert json.loads(relay(unique_ids=True, id_prefix="shop").check())["id"] == "shop:1"
 
 
 @pytest.mark.parametrize(
@@ -285,18 +285,22 @@ def test_adopt_gives_each_counted_table_a_prefix_of_its_own(sqlite_url, start):
     assert len({tomllib.loads(one)["sources"]["legacy"]["id_prefix"] for one in configs}) == 2
 
 
-def test_doctor_warns_of_numbers_under_the_sources_name(sqlite_url, start):
+def test_numbered_rows_need_a_prefix_of_their_own(sqlite_url, start):
     start("postrider", "migrate", "--db", sqlite_url).check()
     query(sqlite_url, "CREATE TABLE t (id integer PRIMARY KEY, type, payload, processed_at)")
     source = {"url": sqlite_url, "table": "t"}
     source |= {f"columns.{role}": role for role in ("id", "type", "payload", "processed_at")}
 
-    def doctor(**settings):
-        config = write_config({"shop": source | settings}, {"out": {"url": "stdout:"}})
-        return start("postrider", "doctor", "--config", config).check()
+    query(sqlite_url, "INSERT INTO t VALUES (1, 'A', '{}', NULL)")
 
-    assert "id_prefix" in doctor()
-    assert "id_prefix" not in doctor(id_prefix="shop-42")
+    def relay(**settings):
+        config = write_config({"shop": source | settings}, {"out": {"url": "stdout:"}})
+        return start("postrider", "relay", "--config", config, "--until-idle")
+
+    refused = relay()
+    assert refused.wait() == 2
+    assert 'an earlier release sent, set it to "shop"' in refused.log()
+    assert json.loads(relay(id_prefix="shop").check())["id"] == "shop:1"
 
 
 def test_another_spelling_of_a_table_is_not_another_table(legacy, start):

@@ -60,7 +60,7 @@ class BrokerSource final : public detail::SourceAdapter, public detail::SourceIn
     return true;
   }
 
-  std::vector<Finding> diagnose(std::string_view /*name*/) override try {
+  std::vector<Finding> diagnose() override try {
     return {{"broker", Finding::Level::ok, receiver_->probe()}};
   } catch (const detail::ProbeWarning& warning) {
     return {warning.finding("broker")};

@@ -38,19 +38,12 @@ void try_first_rows(const Mapping& mapping) {
   try_marking(mapping, *transaction, row_ids);
 }
 
-void add_advice(const Mapping& mapping, std::string_view source, std::vector<Finding>& findings) {
+void add_advice(const Mapping& mapping, std::vector<Finding>& findings) {
   const std::string index = mapping.table().reading == Reading::poll ? missing_index(mapping) : "";
   if (!index.empty())
     findings.push_back({"table", Finding::Level::warning, "each poll reads all of it", index});
   if (findings.empty()) findings.push_back({"table", Finding::Level::ok, "it fits its mapping"});
   if (auto warning = waiting_for_writers(mapping)) findings.push_back(std::move(*warning));
-  if (!mapping.has_numbered_rows() || mapping.table().id_prefix != source) return;
-  findings.push_back(
-      {"ids", Finding::Level::warning,
-       fmt::format("they are sent as {}:1 and so on. If another service has a source of that name, "
-                   "a consumer of both drops messages as duplicates",
-                   source),
-       "before the first delivery, set id_prefix to something that only this table has"});
 }
 
 }  // namespace
@@ -107,7 +100,6 @@ void add_waiting_rows(const Mapping& mapping, const std::string& destination_id,
 }
 
 std::vector<Finding> diagnose(detail::Tables& tables, const Table& table, Stage stage,
-                              std::string_view source,
                               const std::function<std::vector<Finding>(const Mapping&)>& more) try {
   const Mapping mapping(tables, table);
   std::vector<Finding> findings;
@@ -119,7 +111,7 @@ std::vector<Finding> diagnose(detail::Tables& tables, const Table& table, Stage 
   } catch (const DatabaseError& error) {
     if (findings.empty() || !is_denial(error)) throw;
   }
-  add_advice(mapping, source, findings);
+  add_advice(mapping, findings);
   if (more) std::ranges::move(more(mapping), std::back_inserter(findings));
   // Another program's publication can stop the marks, even in a table that is polled.
   if (tables.syntax().has_wal && mapping.is_marked()) {

@@ -27,9 +27,9 @@ void add_waiting_rows(const Mapping& mapping, const std::string& destination_id,
 /// It tries, and rolls back.
 std::optional<detail::Finding> marking_problem(const Mapping& mapping);
 
-/// What `doctor` says of the table of that source, and then what `more` finds if the table fits.
+/// What `doctor` says of the table, and then what `more` finds if the table fits.
 std::vector<detail::Finding> diagnose(
-    detail::Tables& tables, const Table& table, Stage stage, std::string_view source,
+    detail::Tables& tables, const Table& table, Stage stage,
     const std::function<std::vector<detail::Finding>(const Mapping&)>& more = {});
 
 }  // namespace postrider::tables

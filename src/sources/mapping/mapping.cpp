@@ -72,9 +72,15 @@ Mapping::Mapping(detail::Tables& tables, Table table)
   if (!table_.unique_ids) require_unique_ids();
   if (table_.id_prefix.empty()) {
     if (has_numbered_rows()) {
-      throw ConfigError("other tables have the same numbers, so give this one's an id_prefix");
+      throw ConfigError(
+          "other tables have the same numbers for ids, and a consumer of two would drop messages "
+          "as duplicates. Set id_prefix to a word that no other table has, in any service" +
+          (table_.default_id_prefix.empty()
+               ? ""
+               : fmt::format(". To keep the ids that an earlier release sent, set it to {:?}",
+                             table_.default_id_prefix)));
     }
-    table_.id_prefix = table_.name;
+    table_.id_prefix = table_.default_id_prefix.empty() ? table_.name : table_.default_id_prefix;
   }
   if (table_.content_type.empty())
     table_.content_type = usual_content_type(sql_.column(named.payload));

@@ -113,10 +113,10 @@ class TableSource final : public detail::SourceAdapter, public detail::SourceIns
     return skip_waiting_rows(*mapped_.mapping(), skip);
   }
 
-  std::vector<Finding> diagnose(std::string_view name) override {
+  std::vector<Finding> diagnose() override {
     const Stage stage = stage_of(reports_, Start::oldest);
     try {
-      std::vector<Finding> findings = tables::diagnose(tables_, table_, stage, name);
+      std::vector<Finding> findings = tables::diagnose(tables_, table_, stage);
       if (const auto other = other_state())
         findings.push_back(
             {"state", Finding::Level::problem, "a relay would refuse to start", *other});

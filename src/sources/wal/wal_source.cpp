@@ -83,10 +83,10 @@ class WalSource final : public detail::SourceAdapter, public detail::SourceInspe
     return count;
   }
 
-  std::vector<detail::Finding> diagnose(std::string_view name) override {
+  std::vector<detail::Finding> diagnose() override {
     if (!mapped_) return examine(nullptr);
     // Only its destination knows whether the WAL's first rows are sent, and a relay judges those.
-    return tables::diagnose(tables_, table_, stage_of(reports_, Start::now), name,
+    return tables::diagnose(tables_, table_, stage_of(reports_, Start::now),
                             [this](const Mapping& mapping) { return examine(&mapping); });
   }
 
