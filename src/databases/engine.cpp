@@ -37,9 +37,11 @@ Result run_each(std::string_view sql, std::span<const Value> parameters, const R
   return last;
 }
 
+// Rows may have payloads, which are not kept twice.
 void Work::Driver::scan(std::string_view sql, const Row& parameters, const Take& take) {
-  for (const Row& row : query(sql, parameters).rows) {
-    if (!take(row)) return;
+  Result found = query(sql, parameters);
+  for (Row& row : found.rows) {
+    if (!take(std::exchange(row, {}))) return;
   }
 }
 

@@ -132,6 +132,8 @@ class Engine {
   }
   /// The same, as far as this user may.
   virtual void number_for_report() {}
+  /// Before a lane reads up to this number. It leaves the work to another process that is at it.
+  virtual void number_for_read(Seq /*through*/) {}
 
   /// Stores the attempts that consumers' workers have only rolled back, as far as this user may.
   virtual void record_rollbacks() {}

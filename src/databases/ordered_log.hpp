@@ -19,9 +19,6 @@ class OrderedLog : public Log {
   std::unique_ptr<Doorbell> open_doorbell() override { return nullptr; }
 
  private:
-  /// Where rows get their numbers late: a read would like to get as far as this one.
-  virtual void number_for_read(Seq /*through*/) {}
-
   Engine& engine_;
 };
 

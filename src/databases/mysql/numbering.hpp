@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,12 +19,17 @@ class Numbering {
   /// The highest number so far, if a committed message has none.
   static std::optional<detail::Seq> last_if_any_waits(Connection& db);
 
-  /// Its caller has the turn, and `last` is the highest number so far. Says whether it gave as many
-  /// as it does at once.
-  bool number_some(Connection& db, detail::Seq last, bool also_put_off);
+  struct Done {
+    detail::Seq last;  ///< the highest number now
+    bool is_full;      ///< it gave as many as it does at once
+  };
+
+  /// Its caller has the turn, and `last` is the highest number so far.
+  Done number_some(Connection& db, detail::Seq last, bool also_put_off);
 
  private:
   std::vector<std::int64_t> next_rows(Connection& db);
+  void put_off_delayed(Connection& db, std::span<const std::int64_t> rows);
 
   std::mutex mutex_;
   std::string life_;             ///< of the server, which may count anew in another

@@ -12,7 +12,7 @@ namespace postrider::mysql {
 /// that need numbers at the same time share one turn. Thread-safe.
 class NumberingAhead {
  public:
-  /// Takes the turn, numbers some rows and commits. Says whether more may be waiting.
+  /// Numbers some rows and commits, unless another process does. Says whether to go on.
   using Turn = std::function<bool(bool also_put_off)>;
 
   explicit NumberingAhead(Turn turn) : turn_(std::move(turn)) {}

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/log.hpp"
+#include "databases/mysql/turns.hpp"
 #include "databases/tables.hpp"
 #include "mysql_sql.hpp"
 
@@ -26,14 +27,6 @@ class Driver final : public detail::Work::Driver {
 
   Result query(std::string_view sql, const Row& parameters) override {
     return connection_->run_file(sql, parameters);
-  }
-
-  // Rows may have payloads, which are not kept twice.
-  void scan(std::string_view sql, const Row& parameters, const detail::Work::Take& take) override {
-    Result found = query(sql, parameters);
-    for (Row& row : found.rows) {
-      if (!take(std::exchange(row, {}))) return;
-    }
   }
 
   bool commit() override {
@@ -59,7 +52,8 @@ Server::Server(const std::string& url, const DatabaseOptions& options)
              [this] {
                return std::make_unique<Connection>(settings_, Connection::Purpose::transact);
              }),
-      contenders_(most_contenders, options.timeout, [] { return std::make_unique<Contender>(); }),
+      writers_(most_contenders, options.timeout, [] { return std::make_unique<Contender>(); }),
+      numberers_(most_contenders, options.timeout, [] { return std::make_unique<Contender>(); }),
       pool_(fmt::format("mysql {} {}", settings_.address.text(), settings_.socket),
             most_calls_at_once, options, [this] { return connect(); }) {}
 
@@ -101,34 +95,37 @@ detail::Work Server::begin_read(detail::Caller /*caller*/) {
   return work_on(std::move(db));
 }
 
-detail::Work Server::begin_write() {
-  Turn turn = take_turn();
-  if (!ahead_.is_busy_with_backlog()) numbering_.number_some(*turn.db, turn.last, false);
-  return work_on(std::move(turn.db));
+// Any stricter level would lock the gaps into which applications insert.
+ConnectionPool::Borrowed Server::begin_committed() {
+  ConnectionPool::Borrowed db = borrow_current(writers_idle_limit);
+  if (db->is_read_only()) db->refuse_read_only();
+  db->begin(Isolation::read_committed);
+  return db;
 }
 
-// Any stricter level would lock the gaps into which applications insert.
-Server::Turn Server::take_turn() {
-  const std::shared_ptr<Contender> contender = contenders_.borrow();
-  ConnectionPool::Borrowed db = borrow_current(writers_idle_limit);
+ConnectionPool::Borrowed Server::begin_among(Contenders& contenders) {
+  const std::shared_ptr<Contender> contender = contenders.borrow();
+  ConnectionPool::Borrowed db = begin_committed();
   // The place lasts as long as the connection's deleter does.
   db.get_deleter() = [give_back = db.get_deleter(), contender](Connection* returned) {
     give_back(returned);
   };
-  if (db->is_read_only()) db->refuse_read_only();
-  db->begin(Isolation::read_committed);
-  const Result turn = db->run("SELECT last_seq FROM postrider_log FOR UPDATE");
-  if (turn.rows.empty())
-    throw IntegrityError(
-        "the row of the table postrider_log was deleted. Run: postrider migrate --db URL");
-  return {std::move(db), turn.scalar().integer()};
+  return db;
 }
 
-bool Server::number_in_a_turn(bool also_put_off) {
-  const Turn turn = take_turn();
-  const bool has_more = numbering_.number_some(*turn.db, turn.last, also_put_off);
-  turn.db->commit();
-  return has_more;
+detail::Work Server::begin_write() {
+  ConnectionPool::Borrowed db = begin_among(writers_);
+  wait_to_write(*db);
+  return work_on(std::move(db));
+}
+
+// Lanes leave the numbering to whoever has its turn, so a run of these must do some.
+detail::Work Server::begin_turn(detail::Caller /*caller*/) {
+  ConnectionPool::Borrowed db = begin_among(numberers_);
+  const detail::Seq last = wait_to_number(*db);
+  if (!ahead_.is_busy_with_backlog()) numbering_.number_some(*db, last, false);
+  wait_to_write(*db);
+  return work_on(std::move(db));
 }
 
 // Taking turns, heartbeats would each wait for the disk, and on a slow one outlast their leases.
@@ -147,12 +144,27 @@ std::optional<detail::Seq> Server::last_if_any_waits() {
 
 bool Server::number_messages() {
   if (!last_if_any_waits()) return false;
-  number_in_a_turn(true);
+  const ConnectionPool::Borrowed db = begin_among(numberers_);
+  numbering_.number_some(*db, wait_to_number(*db), true);
+  db->commit();
   return true;
 }
 
+// A lane renews its lease on the thread that calls this, so it must not queue for the turn.
+bool Server::number_unless_another_does(bool also_put_off) {
+  const ConnectionPool::Borrowed db = begin_committed();
+  const std::optional<detail::Seq> last = try_to_number(*db);
+  if (!last) return false;
+  const Numbering::Done done = numbering_.number_some(*db, *last, also_put_off);
+  db->commit();
+  numbered_through_ = done.last;
+  return done.is_full;
+}
+
 void Server::number_for_read(detail::Seq through) {
-  if (const auto last = last_if_any_waits()) ahead_.before_read(*last >= through);
+  const std::optional<detail::Seq> last =
+      ahead_.is_busy_with_backlog() ? numbered_through_.load() : last_if_any_waits();
+  if (last) ahead_.before_read(*last >= through);
 }
 
 // A reader may not, since a wrong number could hide a message from the relays. Nor may anybody on
@@ -167,7 +179,8 @@ void Server::number_for_report() try {
 
 detail::Seq Server::last_seq(const detail::Work& work) {
   const Row marks = work.query("log/marks").rows.at(0);
-  if (marks[0].is_null() || marks[1].integer() > marks[0].integer()) {
+  if (marks[0].is_null()) throw_row_deleted("postrider_log");
+  if (marks[1].integer() > marks[0].integer()) {
     throw IntegrityError(
         "a row of postrider_messages has a seq that no relay gave it, so messages could be "
         "skipped. Set its seq to NULL, and leave that column out of every INSERT");

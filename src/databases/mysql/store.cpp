@@ -6,16 +6,6 @@
 namespace postrider::mysql {
 namespace {
 
-class MysqlLog final : public detail::OrderedLog {
- public:
-  explicit MysqlLog(Server& server) : OrderedLog(server), server_(server) {}
-
- private:
-  void number_for_read(detail::Seq through) override { server_.number_for_read(through); }
-
-  Server& server_;
-};
-
 class MysqlStore final : public detail::Store {
  public:
   MysqlStore(const std::string& url, const DatabaseOptions& options) : engine_(url, options) {}
@@ -33,7 +23,7 @@ class MysqlStore final : public detail::Store {
 
  private:
   Server engine_;
-  MysqlLog log_{engine_};
+  detail::OrderedLog log_{engine_};
   std::unique_ptr<detail::Schema> schema_ = make_schema(engine_);
   std::unique_ptr<detail::Tables> tables_ = make_tables(engine_);
 };
