@@ -1,7 +1,4 @@
-"""No statement walks a table of MariaDB or SQLite because its statistics are out of date.
-
-On MySQL 8 a dozen still do, after a restart with statistics of nearly empty tables.
-"""
+"""No statement walks a table of MariaDB, MySQL or SQLite because its statistics are out of date."""
 
 import pytest
 
@@ -9,7 +6,21 @@ from tests.plans.databases import MySQL, SQLite
 from tests.plans.statements import samples
 from tests.plans.tables import OWN, ROWS, SMALL, fill
 
+# A walk through a table this small can be the plan under all statistics, and so look even.
+NARROW = (
+    "log/messages",
+    "ledger/count_unread",
+    "ledger/is_idle",
+    "ledger/remove_dropped",
+    "ledger/remove_sick_routes",
+    "pruning/count_attempts",
+    "pruning/first_from",
+    "reports/backlog",
+    "reports/line_head",
+)
 
+
+@pytest.mark.adapters
 @pytest.mark.slow
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize("kind", ["mysql", "sqlite"])
@@ -38,5 +49,5 @@ def test_statements_read_as_much_whatever_the_statistics(kind, request, start, c
         > 1.5 * min(work.values()) + ROWS / 5
     ]
     assert not uneven, "\n".join(["Name the index in these statements:", *uneven])
-    for name in ("log/messages", "ledger/is_idle", "ledger/count_unread", "reports/backlog"):
+    for name in NARROW:
         assert 0 < min(measured[name].values()) < ROWS / 2, name

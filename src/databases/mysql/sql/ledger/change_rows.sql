@@ -35,4 +35,5 @@ WHERE p.state NOT IN ('discarded', 'cancelled') AND (c.state IS NOT NULL OR p.st
 UPDATE postrider_destinations SET last_place = last_place + $4 WHERE id = $1;
 SELECT ${parts/deleted_from_log} AS problem
 FROM postrider_parked FORCE INDEX (PRIMARY) WHERE destination = $1 AND seq IN ($list2)
+  ${parts/beyond_the_index}
 HAVING count(*) < $4

@@ -3,7 +3,7 @@ WHERE id = $1 AND (paused OR (
   NOT EXISTS (
     -- The list gets a range for each lane, where a join would walk past all rows that are never due.
     SELECT 1 FROM postrider_parked FORCE INDEX (postrider_parked_due)
-    WHERE destination = $1 AND lane IN (${parts/all_lanes})
+    WHERE destination = $1 AND lane IN (${parts/all_lanes}) ${parts/beyond_the_index}
       -- By the clock: a checkpoint that commits before the snapshot makes a row due later than the statement's start.
       AND due_at <= CAST(DATE_FORMAT(SYSDATE(6), ${parts/as_stored_time}) AS BINARY)
       -- Only a constant ends the ranges.

@@ -1,1 +1,2 @@
-DELETE FROM postrider_dropped WHERE destination = $1 AND seq IN ($list2)
+DELETE /*+ INDEX(postrider_dropped PRIMARY) */ FROM postrider_dropped
+WHERE destination = $1 AND seq IN ($list2)

@@ -24,7 +24,8 @@ SELECT destination, lane, high + 1, 9223372036854775807 FROM postrider_positions
 WHERE destination IN (SELECT id FROM postrider_destinations WHERE source = '');
 
 -- How each message of the log stands with each destination that wants it and has no copy.
-CREATE OR REPLACE SQL SECURITY INVOKER VIEW postrider_unparked AS
+-- Left to itself, MySQL would work that out for the whole log before it looked for one message.
+CREATE OR REPLACE ALGORITHM = MERGE SQL SECURITY INVOKER VIEW postrider_unparked AS
 SELECT m.seq, d.id AS destination, CAST(CASE
     WHEN m.seq > 0 AND NOT EXISTS (
       SELECT 1 FROM postrider_open_ranges AS u
@@ -49,12 +50,11 @@ SELECT m.seq, d.id AS destination, CAST(CASE
 FROM postrider_messages AS m FORCE INDEX (postrider_messages_seq, postrider_messages_id),
   postrider_destinations AS d
 WHERE d.source = ''
-  AND EXISTS (SELECT 1 FROM postrider_destination_types AS t
-              WHERE t.destination = d.id AND CAST(m.type AS BINARY) LIKE
+  AND (SELECT 1 FROM postrider_destination_types AS t
+       WHERE t.destination = d.id AND CAST(m.type AS BINARY) LIKE
         replace(replace(replace(replace(t.pattern, '!', '!!'), '%', '!%'), '_', '!_'), '*', '%')
-        ESCAPE '!')
-  AND NOT EXISTS (SELECT 1 FROM postrider_parked AS p
-                  WHERE p.destination = d.id AND p.seq = m.seq);
+        ESCAPE '!' LIMIT 1) IS NOT NULL
+  AND (SELECT 1 FROM postrider_parked AS p WHERE p.destination = d.id AND p.seq = m.seq) IS NULL;
 
 CREATE OR REPLACE SQL SECURITY INVOKER VIEW postrider_deliveries AS
 SELECT CONVERT(d.name USING utf8mb4) AS destination, seq, CONVERT(p.id USING utf8mb4) AS id,

@@ -5,7 +5,9 @@ WITH matching AS (
       attempts, last_error, changed_at AS died_at, ${parts/endpoint} AS endpoint
     FROM postrider_destinations AS d
     STRAIGHT_JOIN postrider_parked AS p FORCE INDEX (postrider_parked_states, postrider_parked_ids)
-    WHERE source = $1 AND name = coalesce($2, name) AND destination = d.id AND state = 'dead'
+    WHERE source = $1 AND name = coalesce($2, name) AND state = 'dead'
+      -- Where ids lead to their index, the other must be of no use.
+      AND concat(destination) = d.id AND (destination = d.id OR $10 IS NOT NULL OR ($9 IS NOT NULL AND $1 = ''))
       AND ($10 IS NULL OR p.id = $10) AND ${parts/may_have_chosen_id}
     UNION ALL
     SELECT NULL, NULL, consumer, NULL, message_id, type, `key`, attempts, last_error, died_at, NULL

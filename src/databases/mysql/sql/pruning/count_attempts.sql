@@ -1,1 +1,2 @@
-SELECT count(*) FROM (SELECT 1 ${parts/expired_attempts}) AS expired
+SELECT count(*) FROM (
+  SELECT /*+ INDEX(postrider_attempts PRIMARY) */ 1 ${parts/expired_attempts}) AS expired

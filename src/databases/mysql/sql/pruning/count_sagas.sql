@@ -1,1 +1,2 @@
-SELECT count(*) FROM (SELECT 1 ${parts/expired_sagas}) AS expired
+SELECT count(*) FROM (
+  SELECT /*+ INDEX(postrider_sagas postrider_sagas_ended) */ 1 ${parts/expired_sagas}) AS expired

@@ -1,1 +1,1 @@
-DELETE ${parts/expired_attempts}
+DELETE /*+ INDEX(postrider_attempts PRIMARY) */ ${parts/expired_attempts}

@@ -1,1 +1,1 @@
-DELETE ${parts/expired_sagas}
+DELETE /*+ INDEX(postrider_sagas postrider_sagas_ended) */ ${parts/expired_sagas}

@@ -1,1 +1,2 @@
-SELECT last_seq, entries FROM postrider_key_index WHERE bucket = $1 ORDER BY last_seq
+SELECT last_seq, entries FROM postrider_key_index FORCE INDEX (PRIMARY)
+WHERE bucket = $1 ORDER BY last_seq

@@ -9,4 +9,5 @@ SELECT
   (SELECT count(*) FROM (
      SELECT 1 FROM postrider_parked FORCE INDEX (postrider_parked_backlogs)
      WHERE destination = $1 AND lane IN ($list3) AND state = 'delayed' AND route = $2
+       ${parts/beyond_the_index}
      LIMIT $4) AS aside)
