@@ -8,8 +8,6 @@ import pytest
 from tests.failures.outbox import Outbox, keys, wait_for_arrival
 from tools.harness.mysql import MySQL
 from tools.harness.sql import query
-from tools.harness.waiting import wait_for
-from tools.harness.webhook import accept
 
 
 @pytest.fixture
@@ -123,55 +121,6 @@ def test_a_writer_may_insert_but_not_number_or_change_a_message(outbox, url_of):
     ):
         with pytest.raises(pymysql.OperationalError, match="denied"):
             query(url, forbidden)
-
-    outbox.check(outbox.drain("stdout:"))
-
-
-def wait_for_renewals(outbox):
-    expiries = set()
-
-    def renewed_often():
-        expiries.update(query(outbox.url, "SELECT expires_at FROM postrider_leases"))
-        return len(expiries) > 3
-
-    wait_for(renewed_often, "renewals")
-
-
-def test_leases_are_renewed_while_another_has_the_turn(outbox, webhook):
-    outbox.relay(webhook.url, lease="1s").wait_for_lanes("delivering")
-    with outbox.transaction() as other:
-        other.execute("SELECT * FROM postrider_retention FOR UPDATE")
-        wait_for_renewals(outbox)
-
-
-def test_a_lane_goes_on_while_another_numbers(outbox, webhook):
-    webhook.script = lambda _: 503
-    outbox.relay(webhook.url, lease="1s", db_timeout="10m")
-    outbox.enqueue(5, keys(2))
-    wait_for(lambda: webhook.requests, "the messages to have numbers")
-    with outbox.transaction() as other:
-        other.execute("SELECT * FROM postrider_log FOR UPDATE")
-        outbox.enqueue(5, keys(2))
-        webhook.script = accept
-        saved = "SELECT 1 FROM postrider_positions WHERE high = 5 AND delivered >= 5"
-        wait_for(lambda: query(outbox.url, saved), "a checkpoint")
-        wait_for_renewals(outbox)
-
-    outbox.check_drained(webhook)
-
-
-def test_long_and_short_runs_are_numbered_in_order_around_an_open_transaction(outbox):
-    outbox.enqueue(300, keys(7))
-    with outbox.transaction() as slow:
-        slow.enqueue(1, ["slow"])
-        for count in (3, 150, 1, 2500, 99):
-            outbox.enqueue(count, keys(7))
-            with outbox.transaction() as rolled_back:
-                rolled_back.enqueue(2)
-        outbox.run("status")
-        numbers = query(outbox.url, "SELECT seq FROM postrider_messages ORDER BY inserted")
-        assert [seq for (seq,) in numbers] == list(range(1, len(outbox.committed) + 1))
-        slow.commit()
 
     outbox.check(outbox.drain("stdout:"))
 

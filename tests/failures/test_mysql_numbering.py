@@ -43,6 +43,22 @@ def test_a_backlog_of_both_kinds_keeps_its_order(outbox, lanes):
     assert query(outbox.url, numbers) == [(1, 6305, 6305)]
 
 
+def test_long_and_short_runs_are_numbered_in_order_around_an_open_transaction(outbox):
+    outbox.enqueue(300, keys(7))
+    with outbox.transaction() as slow:
+        slow.enqueue(1, ["slow"])
+        for count in (3, 150, 1, 2500, 99):
+            outbox.enqueue(count, keys(7))
+            with outbox.transaction() as rolled_back:
+                rolled_back.enqueue(2)
+        outbox.run("messages", "list")
+        numbers = query(outbox.url, "SELECT seq FROM postrider_messages ORDER BY inserted")
+        assert [seq for (seq,) in numbers] == list(range(1, len(outbox.committed) + 1))
+        slow.commit()
+
+    outbox.check(outbox.drain("stdout:"))
+
+
 def test_messages_without_a_number_are_pending_and_are_not_pruned(outbox, start, cleanup):
     outbox.enqueue(1)
     delivered = outbox.drain("stdout:")
