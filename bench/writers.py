@@ -19,6 +19,13 @@ from tools.harness.sql import query
 BARE = Table(
     "bare (type, key, payload)", schema="CREATE TABLE bare (type text, key text, payload text)"
 )
+# The least that the log's table could cost, if nothing guarded it.
+UNGUARDED = Table(
+    "unguarded (type, key, payload)",
+    schema="""
+        CREATE TABLE unguarded (LIKE postrider.messages INCLUDING ALL);
+        ALTER TABLE unguarded ALTER id SET DEFAULT gen_random_uuid()""",
+)
 
 
 def commit_rate(
@@ -28,9 +35,9 @@ def commit_rate(
     insert = table.insert(f"'order-' || (random() * {KEYS})::int", "(:payload)", with_id=False)
     script.write_text(insert)
     with stage.database() as url, contextlib.ExitStack() as stack:
+        postrider("migrate", "--db", url)
         if table.schema:
             table.create(url)
-        postrider("migrate", "--db", url)
         if not indexes_keys:  # The index seems to be far ahead.
             query(url, "INSERT INTO postrider.key_index VALUES (0, 1e15, '')")
         if make_sink:
@@ -51,6 +58,7 @@ def commit_rates(stage: Stage) -> None:
     contenders = {
         "a hand-written outbox table": functools.partial(rate, TEXTBOOK),
         "a bare table, with no id and no index": functools.partial(rate, BARE),
+        "Postrider's table, with no trigger and a random id": functools.partial(rate, UNGUARDED),
         "Postrider's table, no relay": functools.partial(rate, LOG),
         "a relay into Kafka": functools.partial(rate, LOG, sinks.kafka),
         "the same, with no index of keys": functools.partial(rate, LOG, sinks.kafka, False),
