@@ -1,20 +1,15 @@
 """How fast a backlog leaves PostgreSQL, and at what cost."""
 
-import contextlib
 import statistics
-import time
 from collections.abc import Mapping
 
 from bench import sinks
 from bench.contenders import Contender, ceiling, on_log, on_polled_table
-from bench.programs import config_for, postrider
+from bench.pruning import wal_of_pruning
 from bench.race import drain, race, rates_of
 from bench.report import print_rates, print_table, spread, write_chart
 from bench.rivals import DebeziumEngine, loop, npm_outbox
 from bench.stage import Stage
-from bench.usage import wal_bytes
-from bench.workload import LOG
-from tools.harness.sql import connect
 
 
 def _compare(
@@ -60,7 +55,7 @@ def into_rabbitmq(stage: Stage) -> None:
         "pg-transactional-outbox": npm_outbox(stage, messages // 25),
     }
     delivery = _compare(stage, "RabbitMQ", sinks.rabbitmq, contenders)
-    pruning = _wal_of_pruning(stage, messages)
+    pruning = wal_of_pruning(stage, messages)
     print(
         f"\nDelivery writes {delivery:.1f} bytes of WAL a message, and pruning {pruning:.1f},"
         f" which makes {delivery + pruning:.1f}."
@@ -78,21 +73,6 @@ def with_equal_headers(stage: Stage) -> None:
     }
     drain(stage, engine.with_backlog(2 * messages, "all-headers"), sinks.rabbitmq)
     print_rates("messages/s", rates_of(race(stage, sinks.rabbitmq, contenders)))
-
-
-def _wal_of_pruning(stage: Stage, messages: int) -> float:
-    """With the vacuum that follows, and after a checkpoint, which makes it log whole pages."""
-    with stage.database() as url, contextlib.closing(connect(url)) as db:
-        postrider("migrate", "--db", url)
-        LOG.fill(url, messages)
-        config = config_for(url, "stdout:", 'retention = "1s"', 'start = "now"')
-        postrider("migrate", "--config", config)
-        before = wal_bytes(db)
-        while db.execute("SELECT FROM postrider.messages LIMIT 1").fetchall():
-            time.sleep(0.1)
-            postrider("prune", "--config", config)
-        db.execute("VACUUM postrider.messages")
-        return (wal_bytes(db) - before) / messages
 
 
 def into_kafka(stage: Stage) -> None:

@@ -116,7 +116,8 @@ class LogRead {
 }  // namespace
 
 std::optional<LogRows> OrderedLog::read(const Lease& lease, const LogRequest& request) {
-  if (!request.skips_tail) engine_.number_for_read(request.unread.high + as_limit(request.budget.rows));
+  if (!request.skips_tail)
+    engine_.number_for_read(request.unread.high + as_limit(request.budget.rows));
   const Work work = engine_.begin_read(Caller::relay);
   if (!holds(work, lease)) return std::nullopt;
   const Seq last = engine_.checked_last_seq(work, request.unread.high);

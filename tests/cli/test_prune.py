@@ -39,6 +39,20 @@ def test_only_what_is_old_and_dealt_with_goes(outbox, webhook):
     assert pruned(outbox)["messages"] == 0, "a flag of prune is not stored"
 
 
+def test_the_pages_that_pruning_logs_are_compressed(postgres_outbox):
+    outbox = postgres_outbox
+    outbox.enqueue({})
+    outbox.drain()
+    outbox.sql("CREATE TABLE seen (setting text)")
+    outbox.sql("""CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+                    INSERT INTO public.seen VALUES (current_setting('wal_compression'));
+                    RETURN NULL;
+                  END $$""")
+    outbox.sql("CREATE TRIGGER note AFTER DELETE ON postrider.messages EXECUTE FUNCTION note()")
+    assert pruned(outbox, "--retention=0s")["messages"] == 1
+    assert outbox.sql("SELECT setting FROM seen") == [("lz4",)]
+
+
 def test_a_pruner_that_waited_for_a_rewind_leaves_what_is_to_be_sent_again(postgres_outbox, start):
     outbox = postgres_outbox
     ids = outbox.enqueue({}, {})

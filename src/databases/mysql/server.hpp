@@ -65,7 +65,8 @@ class Server final : public detail::Engine {
   Contenders numberers_;
   detail::SharedPool<Connection> pool_;
   /// Last, since its thread uses all the others.
-  NumberingAhead ahead_{[this](bool also_put_off) { return number_unless_another_does(also_put_off); }};
+  NumberingAhead ahead_{
+      [this](bool also_put_off) { return number_unless_another_does(also_put_off); }};
 };
 
 }  // namespace postrider::mysql
