@@ -1,9 +1,10 @@
+import contextlib
 import json
 import re
 import uuid
 
 import pytest
-from confluent_kafka import Consumer, Producer, TopicPartition
+from confluent_kafka import Consumer, KafkaException, Producer, TopicPartition
 
 from tests.failures.outbox import Outbox, keys
 from tools.harness.java import SOURCES, java
@@ -68,6 +69,24 @@ def test_a_consumer_applies_debezium_records_once_and_parks_one_without_an_id(
     assert effects(2) == [f'{first} 7 {{"a":1}}', f'{last} 7 {{"a":1}}']
     parked = query(postgres_url, "SELECT last_error, payload FROM postrider.inbox_dead")
     assert parked == [("the message has no id", json.dumps('{"a":1}'))]
+
+
+def test_a_receiver_says_that_its_offset_is_gone(sqlite_url, start, kafka_url, name):
+    create_topic(kafka_url, name)
+    group = Consumer({"bootstrap.servers": kafka_url.removeprefix("kafka://"), "group.id": name})
+
+    def commit_past_the_end():
+        with contextlib.suppress(KafkaException):  # The group's coordinator may be starting.
+            [one] = group.commit(offsets=[TopicPartition(name, 0, 1000)], asynchronous=False)
+            return one.error is None
+
+    wait_for(commit_past_the_end, "the commit")
+    group.close()
+
+    source = f"{kafka_url}?topic={name}&group.id={name}"
+    start("postrider", "migrate", "--db", sqlite_url).check()
+    relay = start("postrider", "relay", "--from", source, "--to", f"{sqlite_url}?consumer=billing")
+    relay.wait_for(lambda: "Kafka lacks the offset" in relay.log(), "the error")
 
 
 @pytest.mark.parametrize("schema", ["none", "uuid", "int64"])

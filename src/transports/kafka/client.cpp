@@ -1,5 +1,7 @@
 #include "transports/kafka/client.hpp"
 
+#include <syslog.h>
+
 #include <fmt/core.h>
 
 #include <array>
@@ -17,8 +19,14 @@ namespace {
 
 constexpr int first_with_strict_scram = 0x02060100;
 
-// Errors come as events too, so this is only for `debug=…`.
-void log_line(const rd_kafka_t* /*client*/, int /*level*/, const char* /*area*/, const char* text) {
+// Errors come as events too, so this is mostly for `debug=…`. Only here is a reset offset told.
+void log_line(const rd_kafka_t* /*client*/, int level, const char* area, const char* text) {
+  if (level <= LOG_WARNING && std::string_view(area) == "OFFSET") {
+    return detail::log({LogLevel::error,
+                        "Kafka lacks the offset where this group had stopped. Its retention may "
+                        "have deleted records that were not read",
+                        {{"text", text}}});
+  }
   detail::log({LogLevel::debug, "librdkafka says", {{"text", text}}});
 }
 
