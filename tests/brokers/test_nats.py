@@ -159,3 +159,18 @@ def test_a_credentials_file_logs_in(outbox, tmp_path):
         relay.stop()
         outbox.drain(f"{server.url}?subject=s.a&creds={credentials}")
         assert stream_size(server.url, "s", jwt=token) == 2
+
+
+def test_doctor_finds_a_stream_that_drops_what_it_confirms(sqlite_url, start, nats_url, name):
+    stream = {"name": name, "subjects": [f"{name}.>"], "retention": "interest"}
+    ask(nats_url, f"STREAM.CREATE.{name}", stream)
+    start("postrider", "migrate", "--db", sqlite_url).check()
+    doctor = ("postrider", "doctor", "--db", sqlite_url, "--to", f"{nats_url}?subject={name}.a")
+
+    faulty = start(*doctor)
+    assert faulty.wait() != 0
+    assert "interest retention and no consumer" in faulty.output()
+
+    consumer = {"stream_name": name, "config": {"durable_name": "all", "ack_policy": "explicit"}}
+    ask(nats_url, f"CONSUMER.DURABLE.CREATE.{name}.all", consumer)
+    start(*doctor).check()

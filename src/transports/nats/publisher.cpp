@@ -195,12 +195,30 @@ class Publisher final : public net::Sender {
   Clock::time_point answered_at_;
 };
 
+void require_interest(Connection& connection, const std::string& stream) {
+  nlohmann::json info;
+  try {
+    info = connection.ask("STREAM.INFO." + stream, "");
+  } catch (const net::Broken&) {
+    return;  // a relay needs no right to ask that
+  }
+  if (info.value("/config/retention"_json_pointer, "") == "interest" &&
+      info.value("/state/consumer_count"_json_pointer, 0) == 0) {
+    throw Error(fmt::format(
+        "the stream {:?} has interest retention and no consumer, so it confirms messages and drops "
+        "them. Create its consumers first",
+        stream));
+  }
+}
+
 std::string probe(const SendSettings& settings, const net::Waiter& waiter) {
   Connection connection(settings.servers, waiter);
   if (!detail::Route(settings.subject).is_constant()) {
     const std::string error = error_in(connection.ask("INFO", ""));
     if (!error.empty()) throw Error(error);
-  } else if (!connection.stream_of(settings.subject)) {
+  } else if (const auto stream = connection.stream_of(settings.subject)) {
+    require_interest(connection, *stream);
+  } else {
     throw Error(fmt::format("no stream has the subject {:?}; add it to one", settings.subject));
   }
   return "the login works, and JetStream is on";
