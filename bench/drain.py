@@ -70,6 +70,7 @@ def with_equal_headers(stage: Stage) -> None:
         "Postrider": on_log(stage, messages),
         "Debezium": engine.with_backlog(messages),
         "Debezium, with Postrider's headers": engine.with_backlog(messages, "all-headers"),
+        "the same, without version and time": engine.with_backlog(messages, "properties"),
     }
     drain(stage, engine.with_backlog(2 * messages, "all-headers"), sinks.rabbitmq)
     print_rates("messages/s", rates_of(race(stage, sinks.rabbitmq, contenders)))

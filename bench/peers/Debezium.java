@@ -24,7 +24,7 @@ import org.apache.kafka.connect.source.SourceRecord;
  * Debezium's embedded engine with its outbox router. One JVM serves many runs, and so stays warm.
  * From the loopback port that it is given, a line "DATABASE DESTINATION" starts a run, and the next
  * line ends it. A third word, "all-headers", has it send RabbitMQ all the fields that Postrider
- * does.
+ * does, and "properties" all but the schema version and the exact time.
  */
 public class Debezium {
   interface Sink extends AutoCloseable {
@@ -38,8 +38,9 @@ public class Debezium {
     var commands = new BufferedReader(new InputStreamReader(control.getInputStream()));
     for (String line; (line = commands.readLine()) != null;) {
       var to = new URI(line.split(" ")[1]);
-      try (Sink sink = to.getScheme().equals("kafka") ? kafka(to)
-                                                      : rabbitmq(to, line.endsWith(" all-headers"));
+      try (Sink sink = to.getScheme().equals("kafka")
+              ? kafka(to)
+              : rabbitmq(to, line.substring(line.lastIndexOf(' ') + 1));
           var engine = engine(new URI(line.split(" ")[0]), sink)) {
         new Thread(engine).start();
         commands.readLine();
@@ -97,7 +98,7 @@ public class Debezium {
     }
   }
 
-  static Sink rabbitmq(URI to, boolean allHeaders) throws Exception {
+  static Sink rabbitmq(URI to, String fields) throws Exception {
     var factory = new ConnectionFactory();
     factory.setHost(to.getHost());
     factory.setPort(to.getPort());
@@ -107,12 +108,13 @@ public class Debezium {
     return new Sink() {
       public void send(String id, String key, String payload) throws Exception {
         var properties = new AMQP.BasicProperties.Builder().deliveryMode(2).messageId(id);
-        if (allHeaders) {
+        if (fields.equals("all-headers") || fields.equals("properties"))
           properties.type("OrderPlaced").contentType("application/json").timestamp(new Date());
+        if (fields.equals("all-headers")) {
           properties.headers(Map.of("postrider-key", key, "postrider-schema-version", "1",
               "postrider-occurred-at", "2026-01-31T09:30:00.000000Z"));
         } else {
-          properties.headers(Map.of("key", key));
+          properties.headers(Map.of(fields.equals("properties") ? "postrider-key" : "key", key));
         }
         channel.basicPublish(exchange, "OrderPlaced", true, properties.build(),
             payload.getBytes(StandardCharsets.UTF_8));
