@@ -11,6 +11,7 @@ from bench import (
     drain,
     jobs,
     keys,
+    lanes,
     latency,
     pruning,
     routes,
@@ -36,6 +37,7 @@ PARTS: dict[str, Callable[[Stage], None]] = {
     "consumer": consumer.apply_rates,
     "workers": workers.apply_rates,
     **{f"variants:{name}": part for name, part in variants.PARTS.items()},
+    **{f"lanes:{name}": part for name, part in lanes.PARTS.items()},
     "customers": customers.beside_those_that_are_down,
     "soak": soak.steady_load,
     "status": status.command_times,
@@ -52,7 +54,7 @@ def _parts_named(name: str) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
-    choices = f"{', '.join(PARTS)}; variants, routes and jobs stand for all of theirs"
+    choices = f"{', '.join(PARTS)}; variants, lanes, routes and jobs stand for all of theirs"
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{choices} (all)")
     parser.add_argument("--rounds", type=int, default=3, help="runs of each contender (3)")
     parser.add_argument("--scale", type=float, default=1, help="times every size and length (1)")

@@ -26,7 +26,7 @@ class Drain:
     peak_mebibytes: float
 
 
-def _follow(process: Process, sink: Sink, goal: int) -> tuple[int, float, float]:
+def follow(process: Process, sink: Sink, goal: int) -> tuple[int, float, float]:
     """Waits for the count to reach `goal`. Gives the count, the time and the peak memory."""
     began = moved = time.monotonic()
     first = count = sink.count()
@@ -47,9 +47,9 @@ def drain(stage: Stage, contender: Contender, make_sink: MakeSink) -> Drain:
     server = stage.postgres.process.pid
     with make_sink(stage) as sink, contextlib.closing(connect(stage.postgres.url)) as postgres:
         with contender.start(sink.url) as process:
-            head, began, _ = _follow(process, sink, 1)
+            head, began, _ = follow(process, sink, 1)
             before = cpu_seconds(process.pid), cpu_seconds(server), wal_bytes(postgres)
-            _, ended, peak = _follow(process, sink, contender.messages)
+            _, ended, peak = follow(process, sink, contender.messages)
             after = cpu_seconds(process.pid), cpu_seconds(server), wal_bytes(postgres)
         sink.require(contender.messages)
     if (timed := contender.messages - head) <= 0:

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -37,6 +39,33 @@ struct LogRows {
   std::optional<std::uint64_t> ended_writer{};  ///< the first of the dormant ones that has ended
 };
 
+/// A row as it is for every lane and destination.
+struct CommonRow {
+  Seq seq = 0;
+  Seq lane_number = 0;  ///< what it leaves when it is divided by the number of lanes is its lane
+  std::shared_ptr<const Message> message{};
+  Age age{};
+  bool is_delayed = false;
+  bool is_whole = false;  ///< or else only the message's type and key are sure to be there
+};
+
+/// What a destination has parked, in brief.
+struct ParkedSummary {
+  Seq last = 0;
+  /// Each key that has a line, and perhaps others. Nothing if there are many.
+  std::optional<std::set<std::string>> keys = std::set<std::string>();
+};
+
+/// As LogRows.
+struct CommonRows {
+  std::vector<CommonRow> rows{};
+  bool cut_short = false;
+  Seq last_drawn = 0;
+  std::optional<std::uint64_t> ended_writer{};
+  /// For each lease, and no older than the rows. Null if it is lost.
+  std::vector<std::shared_ptr<const ParkedSummary>> summaries{};
+};
+
 struct KeySearch {
   std::vector<Range> ranges{};  ///< ascending
   std::vector<std::string> keys{};
@@ -58,6 +87,11 @@ class Log {
   /// Throws IntegrityError if the log cannot be trusted, and TransientError on a server that is not
   /// the primary.
   virtual std::optional<LogRows> read(const Lease& lease, const LogRequest& request) = 0;
+
+  /// One read for several lanes, of which the first makes it. It leaves out the payloads that could
+  /// overrun the budget together. Otherwise as `read`.
+  virtual std::optional<CommonRows> read_for_all(std::span<const Lease> leases,
+                                                 const LogRequest& request) = 0;
 
   /// Looks for a row that a read would not call `other`, and that has none of the keys.
   virtual KeysFound find_other_key(const Lease& lease, const KeySearch& search) = 0;

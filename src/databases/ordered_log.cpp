@@ -1,117 +1,78 @@
 #include "databases/ordered_log.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <limits>
 
 #include "databases/cells.hpp"
+#include "databases/common_reads.hpp"
 #include "databases/lane_reads.hpp"
+#include "databases/ordered_scan.hpp"
 
 namespace postrider::detail {
 namespace {
 
-std::vector<Range> ranges_to_read(const LogRequest& request) {
-  std::vector<Range> ranges = request.unread.gaps;
-  if (!request.skips_tail)
-    ranges.push_back({request.unread.high + 1, std::numeric_limits<Seq>::max()});
-  return ranges;
-}
-
-/// For a number that is not beyond the last of them.
-bool is_among(const std::vector<Range>& ranges, Seq seq) {
-  return seq >= std::ranges::lower_bound(ranges, seq, {}, &Range::last)->first;
-}
-
-/// A backlog leaves many gaps close together, between the rows of other lanes.
-std::vector<Range> spans_over(const std::vector<Range>& ranges) {
-  std::vector<Range> spans;
-  for (const Range range : ranges) {
-    const bool is_near = !spans.empty() && range.first - spans.back().last <= 256;
-    (is_near ? spans.back() : spans.emplace_back(range)).last = range.last;
-  }
-  return spans;
+void fill(SourceRow& row, StoredMessage stored) {
+  row.message = std::move(stored.message);
+  row.age = stored.age;
 }
 
 /// A lane that takes every row gets the small messages along with their kinds. Any other message is
 /// fetched once it is known to be wanted, and to fit into the budget.
-class LogRead {
- public:
-  LogRead(const Work& work, const Lease& lease, const LogRequest& request)
-      : work_(work),
-        lease_(lease),
-        ranges_(ranges_to_read(request)),
-        limit_(std::min<std::size_t>(request.budget.rows, 10'000)),
-        takes_all_(lease.claim.destination.lanes == 1 && lease.claim.destination.types.empty()),
-        small_bytes_(as_limit(request.budget.bytes / std::max<std::size_t>(limit_, 1))),
-        spending_(request.budget) {}
-
-  /// No row of the snapshot is beyond `last`.
-  LogRows read_through(Seq last) && {
-    int queries = 0;
-    for (Range span : spans_over(ranges_)) {
-      span.last = std::min(span.last, last);
-      for (bool has_more = true; has_more && span.first <= span.last && !found_.cut_short;) {
-        has_more = read_from(span);
-        found_.cut_short =
-            spending_.exhausted() || (++queries >= most_queries_in_a_read && !found_.rows.empty());
-      }
+LogRows read_through(const Work& work, const Lease& lease, const LogRequest& request, Seq last) {
+  const bool takes_all =
+      lease.claim.destination.lanes == 1 && lease.claim.destination.types.empty();
+  const UnreadScan scan(work, request);
+  LogRows found{.last_drawn = last};
+  std::vector<Seq> unfetched;
+  std::size_t bytes_in_all = 0;
+  const auto take = [&](const Row& cells) {
+    SourceRow& row = found.rows.emplace_back(
+        SourceRow{cells[0].integer(), static_cast<SourceRow::Kind>(cells[1].integer())});
+    if (row.kind == SourceRow::Kind::held) row.held_key = Cells(cells, 3).text();
+    if (row.kind != SourceRow::Kind::ready) return std::int64_t{0};
+    const std::int64_t bytes = cells[2].integer();
+    bytes_in_all += static_cast<std::size_t>(bytes);
+    if (takes_all && bytes <= scan.small_bytes()) {
+      Cells message(cells, 4);
+      fill(row, stored_message(work, message));
+    } else {
+      unfetched.push_back(row.seq);
     }
-    auto messages = read_messages(work_, "log/messages", unfetched_);
-    if (messages.size() != unfetched_.size()) throw_vanished();
-    for (SourceRow& row : found_.rows) {
-      if (auto stored = messages.extract(row.seq)) fill(row, std::move(stored.mapped()));
-    }
-    found_.last_drawn = last;
-    return std::move(found_);
+    return bytes;
+  };
+  found.cut_short = scan.run(takes_all ? "log/kinds_and_messages" : "log/kinds", lease, last, take);
+  if (!unfetched.empty()) request.budget.require_room(bytes_in_all);
+  auto messages = read_messages(work, "log/messages", unfetched);
+  if (messages.size() != unfetched.size()) throw_vanished();
+  for (SourceRow& row : found.rows) {
+    if (auto stored = messages.extract(row.seq)) fill(row, std::move(stored.mapped()));
   }
+  return found;
+}
 
- private:
-  static void fill(SourceRow& row, StoredMessage stored) {
+/// From `log/kinds_and_messages`, whose kind is for one lane only.
+CommonRow to_common_row(const Work& work, const Row& cells, std::int64_t small_bytes,
+                        LaneNumbers& numbers) {
+  CommonRow row{.seq = cells[0].integer()};
+  row.lane_number = cells[3].is_null() ? row.seq : numbers.of(row.seq, cells[3].text());
+  Cells times(cells, cells.size() - 2);
+  const std::optional<Time> not_before = times.maybe_time();
+  row.is_delayed = not_before && *not_before > times.time();
+  row.is_whole = cells[2].integer() <= small_bytes;
+  Cells message(cells, 4);
+  if (row.is_whole) {
+    StoredMessage stored = stored_message(work, message);
     row.message = std::move(stored.message);
     row.age = stored.age;
+  } else {
+    row.message = std::make_shared<Message>(Message{.id = message.text(),
+                                                    .type = message.text(),
+                                                    .schema_version = message.small(),
+                                                    .key = message.maybe_text()});
   }
-
-  /// Moves the span's start past what it has read, and says whether more may follow.
-  bool read_from(Range& span) {
-    std::size_t found = 0;
-    const Claim& claim = lease_.claim;
-    work_.scan(takes_all_ ? "log/kinds_and_messages" : "log/kinds",
-               {lease_.destination_id, claim.lane, claim.destination.lanes, span.first, span.last,
-                limit_, small_bytes_},
-               [&](const Row& row) {
-                 ++found;
-                 span.first = row[0].integer() + 1;
-                 take_if_unread(row);
-                 return !spending_.exhausted();
-               });
-    return found == limit_;
-  }
-
-  void take_if_unread(const Row& cells) {
-    SourceRow row{cells[0].integer(), static_cast<SourceRow::Kind>(cells[1].integer())};
-    if (!is_among(ranges_, row.seq)) return;
-    if (row.kind == SourceRow::Kind::held) row.held_key = Cells(cells, 3).text();
-    const bool is_ready = row.kind == SourceRow::Kind::ready;
-    const std::int64_t bytes = is_ready ? cells[2].integer() : 0;
-    if (is_ready && takes_all_ && bytes <= small_bytes_) {
-      Cells message(cells, 4);
-      fill(row, stored_message(work_, message));
-    } else if (is_ready) {
-      unfetched_.push_back(row.seq);
-    }
-    found_.rows.push_back(std::move(row));
-    spending_.add(bytes);
-  }
-
-  const Work& work_;
-  const Lease& lease_;
-  std::vector<Range> ranges_;
-  std::size_t limit_;
-  bool takes_all_;
-  std::int64_t small_bytes_;  ///< messages of this size cannot overrun the budget together
-  Spending spending_;
-  std::vector<Seq> unfetched_;
-  LogRows found_;
-};
+  return row;
+}
 
 }  // namespace
 
@@ -121,7 +82,31 @@ std::optional<LogRows> OrderedLog::read(const Lease& lease, const LogRequest& re
   const Work work = engine_.begin_read(Caller::relay);
   if (!holds(work, lease)) return std::nullopt;
   const Seq last = engine_.checked_last_seq(work, request.unread.high);
-  return LogRead(work, lease, request).read_through(last);
+  return read_through(work, lease, request, last);
+}
+
+std::optional<CommonRows> OrderedLog::read_for_all(std::span<const Lease> leases,
+                                                   const LogRequest& request) {
+  number_for_read(request.unread.high + as_limit(request.budget.rows));
+  const Work work = engine_.begin_read(Caller::relay);
+  std::vector<Row> summaries;
+  for (const std::string& id : destinations_with(leases)) {
+    Result summary = work.query("log/summary", {id, most_keys_in_a_summary + 1});
+    std::ranges::move(summary.rows, std::back_inserter(summaries));
+  }
+  CommonRows found{.summaries = summaries_for(leases, summaries, work.life())};
+  if (!found.summaries.front()) return std::nullopt;
+  found.last_drawn = engine_.checked_last_seq(work, request.unread.high);
+
+  const UnreadScan scan(work, request);
+  const Lease only_lane{.destination_id = leases.front().destination_id};  // spares the hashing
+  LaneNumbers numbers(leases);
+  found.cut_short =
+      scan.run("log/kinds_and_messages", only_lane, found.last_drawn, [&](const Row& cells) {
+        found.rows.push_back(to_common_row(work, cells, scan.small_bytes(), numbers));
+        return std::ssize(found.rows.back().message->payload);
+      });
+  return found;
 }
 
 KeysFound OrderedLog::find_other_key(const Lease& lease, const KeySearch& search) {

@@ -11,6 +11,8 @@ class OrderedLog : public Log {
   explicit OrderedLog(Engine& engine) : engine_(engine) {}
 
   std::optional<LogRows> read(const Lease& lease, const LogRequest& request) override;
+  std::optional<CommonRows> read_for_all(std::span<const Lease> leases,
+                                         const LogRequest& request) override;
   KeysFound find_other_key(const Lease& lease, const KeySearch& search) override;
   std::vector<DelayedRun> delayed_runs(Range seqs, RunLength length) override;
   /// A new number is above all that a reader has seen, so no gap fills later.

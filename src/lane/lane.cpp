@@ -11,6 +11,9 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration checkpoint_interval = 100ms;
+/// Many lanes of one source write mere progress more rarely, or that would be most of its work.
+constexpr Duration progress_interval_for_each_lane = 50ms;
+constexpr Duration longest_progress_interval = 1s;
 /// The watched routes are gone through so often: sooner while something happens, and more rarely
 /// where they are very many.
 constexpr Duration brisk_tending = 10ms;
@@ -182,8 +185,9 @@ Lane::Action Lane::next_action(Instant now) {
   if (!stop_deadline_ && now >= tend_at(now) && tend(now)) return Wait{now};
   Instant next = std::min(dispatcher_.next_event_at(now), stop_deadline_.value_or(tend_at(now)));
   if (has_news()) {
-    if (now >= save_at_) return save(now);
-    next = std::min(next, save_at_);
+    const Instant save_at = save_at_ + (has_more_than_progress() ? Duration() : progress_delay_);
+    if (now >= save_at) return save(now);
+    next = std::min(next, save_at);
   }
   return stop_deadline_ ? Wait{next} : next_read(now, next);
 }
@@ -277,9 +281,10 @@ bool Lane::tend(Instant now) {
 
 bool Lane::has_messages() const { return window_.used().rows > 0 || !backlogs_.are_idle(); }
 
-bool Lane::has_news() const {
-  return unsaved_ || window_.unsaved_changes() > 0 || reports_.has_news() ||
-         reports_.outage() != saved_outage_;
+bool Lane::has_news() const { return unsaved_ || has_more_than_progress(); }
+
+bool Lane::has_more_than_progress() const {
+  return window_.unsaved_changes() > 0 || reports_.has_news() || reports_.outage() != saved_outage_;
 }
 
 bool Lane::idle() const {
@@ -311,6 +316,10 @@ std::optional<ParkedRequest> Lane::on_saved(std::size_t gaps, Instant now) {
 }
 
 std::vector<Settlement> Lane::on_read(const SourceRows& batch, Instant now, bool bell_is_armed) {
+  if (batch.is_put_off && batch.rows.empty() && !batch.has_moved) {
+    plan_.wait_for_source(now);
+    return {};
+  }
   std::vector<Settlement> deaths;
   if (batch.has_moved) unsaved_ = true;
   const bool is_backlog = batch.cut_short || !plan_.has_caught_up();
@@ -326,7 +335,11 @@ std::vector<Settlement> Lane::on_read(const SourceRows& batch, Instant now, bool
     }
   }
   has_had_events_ = has_had_events_ || !batch.rows.empty();
-  if (batch.wants_checkpoint) save_at_ = now;
+  const auto lanes = static_cast<int>(batch.lanes_reading);
+  progress_delay_ = std::clamp(lanes * progress_interval_for_each_lane, checkpoint_interval,
+                               longest_progress_interval) -
+                    checkpoint_interval;
+  if (batch.wants_checkpoint) save_at_ = now - progress_delay_;
   hot_keys_.on_source_read();
   plan_.on_source_read(batch, has_news(), bell_is_armed, now);
   return deaths;

@@ -118,6 +118,7 @@ class Lane {
   ParkedRequest parked_request(Instant now);
   [[nodiscard]] bool has_messages() const;
   [[nodiscard]] bool has_news() const;
+  [[nodiscard]] bool has_more_than_progress() const;
   Checkpoint save(Instant now);
 
   const Destination& destination_;
@@ -138,6 +139,7 @@ class Lane {
   std::int64_t unsaved_deliveries_ = 0;
   std::vector<Seq> unsaved_drops_;
   std::string saved_outage_;
+  Duration progress_delay_{};  ///< by which a checkpoint with nothing else comes after `save_at_`
   Instant save_at_;
 
   Instant last_delivery_at_;

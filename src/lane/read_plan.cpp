@@ -88,12 +88,10 @@ void ReadPlan::on_source_read(const SourceRows& batch, bool is_unsaved, bool bel
                               Instant now) {
   caught_up_ = !batch.cut_short;
   parked_went_last_ = false;
-  if (!batch.rows.empty()) {
-    last_row_at_ = now;
-    rows_per_read_ = rows_like(batch.rows);
-  }
-  Duration pause =
-      std::max(pause_after(batch.rows.size()), floor<Duration>(now - last_row_at_) / 3);
+  if (!batch.rows.empty()) rows_per_read_ = rows_like(batch.rows);
+  const std::size_t rows = batch.rows.size() + batch.passed;
+  if (rows > 0) last_row_at_ = now;
+  Duration pause = std::max(pause_after(rows), floor<Duration>(now - last_row_at_) / 3);
   if (batch.wants_checkpoint && is_unsaved) pause = brisk_read_pause;
   pause = bell_is_armed ? std::max(destination_.poll_interval, pause_under_doorbell)
                         : std::min(pause, destination_.poll_interval);
@@ -101,7 +99,12 @@ void ReadPlan::on_source_read(const SourceRows& batch, bool is_unsaved, bool bel
 }
 
 void ReadPlan::put_off_source(Instant now) {
-  caught_up_ = parked_went_last_ = false;
+  caught_up_ = false;
+  wait_for_source(now);
+}
+
+void ReadPlan::wait_for_source(Instant now) {
+  parked_went_last_ = false;
   source_due_at_ = now + std::min<Duration>(destination_.poll_interval, 20ms);
 }
 

@@ -36,6 +36,8 @@ class ReadPlan {
   void on_source_read(const SourceRows& batch, bool is_unsaved, bool bell_is_armed, Instant now);
   /// The source has rows, but none that is worth reading yet.
   void put_off_source(Instant now);
+  /// Another lane reads for this one.
+  void wait_for_source(Instant now);
   void on_parked_read(const ParkedRequest& request, const ParkedRows& batch, Instant now);
 
   void wake() { source_due_at_ = {}; }

@@ -63,6 +63,9 @@ struct SourceRows {
   bool has_moved = false;         ///< the source's position has, apart from these rows
   bool wants_checkpoint = false;  ///< the source holds on to rows until one has settled them
   bool has_freed_lines = false;   ///< it has unparked rows of its own, with others behind them
+  bool is_put_off = false;        ///< another lane reads for this one, which is woken or asks again
+  std::size_t passed = 0;         ///< rows of other lanes that were read, and are left out
+  std::size_t lanes_reading = 1;  ///< this source, in this relay
 };
 
 /// A lane's rows that wait for one route and have one state, from a number on.

@@ -328,7 +328,7 @@ bool LaneDriver::read_source(Budget budget, Instant now) {
   if (read->has_freed_lines) term_->lane.look_at_parked(now);
   for (const Settlement& death : term_->lane.on_read(*read, now, bell_is_armed))
     reporter_.settled(death);
-  if (!read->rows.empty()) setup_.traffic->last_seen_at = now;
+  if (!read->rows.empty() || read->passed > 0) setup_.traffic->last_seen_at = now;
   return true;
 }
 

@@ -11,6 +11,7 @@ namespace postrider::detail {
 
 RunningSource::RunningSource(const Source& source, std::string relay, RelayOptions options)
     : configured_{source},
+      adapter_(adapter_of(source.database)),
       relay_(std::move(relay)),
       options_(std::move(options)),
       refusal_notice_(source, relay_) {}
@@ -64,6 +65,7 @@ bool RunningSource::serves_a_lane() const {
 
 void RunningSource::wake() {
   const std::scoped_lock lock(mutex_);
+  adapter_.note_commit();
   for (RunningDestination& destination : destinations_) destination.wake();
 }
 

@@ -53,6 +53,7 @@ class RunningSource {
   [[nodiscard]] bool serves_a_lane() const;
 
   ConfiguredSource configured_;
+  SourceAdapter& adapter_;
   const std::string relay_;
   const RelayOptions options_;
   std::shared_ptr<Preparation> preparation_;  ///< the latest

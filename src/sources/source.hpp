@@ -111,6 +111,9 @@ class SourceAdapter {
   /// Whether it gives each row to one reader, so that every relay can work on one lane as a guest.
   virtual bool is_shared() { return false; }
 
+  /// Comes before its lanes are woken for a commit, which an earlier read may have missed.
+  virtual void note_commit() {}
+
   /// Null if commits cannot wake a relay, as things are set up at present.
   virtual std::unique_ptr<Doorbell> open_doorbell() { return nullptr; }
 };

@@ -36,6 +36,7 @@ void Fleet::start_relay() {
     time_.run_for(time_.up_to(time_.one_in(2) ? 20ms : 2 * destination_.lease));
     --frozen_;
   };
+  source_.begin_relay();
   for (int lane = 0; lane < destination_.lanes; ++lane) {
     const auto thread = relays_[relay].emplace_back(std::make_shared<Thread>());
     detail::LaneSetup setup{.destination = destination_,
@@ -81,6 +82,11 @@ void Fleet::step(const std::shared_ptr<Thread>& thread) {
   }
   if (!next) thread->ended = true;
   if (next) schedule(thread, thread->driver->mailbox().has_mail() ? time_.now() : *next);
+  for (const auto& [relay, threads] : relays_) {  // whom it has woken with a shared read
+    for (const auto& other : threads) {
+      if (!other->ended && other->driver->mailbox().has_mail()) schedule(other, time_.now());
+    }
+  }
 }
 
 Fleet::Threads Fleet::replace_one() {
@@ -126,6 +132,7 @@ int Fleet::working_lanes() const {
 void Fleet::wake() {
   for (const auto& [relay, threads] : relays_) {
     for (const auto& thread : threads) {
+      thread->source->note_commit();
       thread->driver->mailbox().wake();
       schedule(thread, time_.now());
     }

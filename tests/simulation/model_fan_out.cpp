@@ -73,6 +73,7 @@ class ModelFanOut final : public ModelSource {
     });
   }
 
+  void begin_relay() override { log_->begin_relay(); }
   void note_commit() override { endpoints_.note_commits(); }
   void check_nothing_is_lost() const override { endpoints_.check_nothing_is_lost(); }
   [[nodiscard]] std::string unfinished() const override { return log_->unfinished(); }

@@ -87,9 +87,12 @@ void ModelLedger::release(const Lease& lease) {
   if (holds(lease)) leases_.erase(lease.claim.lane);
 }
 
+Seq ModelLedger::lane_number(Seq seq, const Message& message) {
+  return message.key ? std::accumulate(message.key->begin(), message.key->end(), 0) : seq;
+}
+
 int ModelLedger::lane_of(Seq seq, const Message& message) const {
-  const Seq hash = message.key ? std::accumulate(message.key->begin(), message.key->end(), 0) : seq;
-  return static_cast<int>(hash % destination_.lanes);
+  return static_cast<int>(lane_number(seq, message) % destination_.lanes);
 }
 
 ModelParked::InLane ModelLedger::in_lane_of(const Lease& lease) const {

@@ -61,6 +61,7 @@ class ModelLedger final : public detail::Ledger {
   [[nodiscard]] std::size_t parkings() const { return auditor_.parkings(); }
   [[nodiscard]] bool has_sick_routes() const { return !state_.sick_routes.empty(); }
   [[nodiscard]] bool holds(const detail::Lease& lease) const;
+  static Seq lane_number(Seq seq, const Message& message);
   [[nodiscard]] int lane_of(Seq seq, const Message& message) const;
   [[nodiscard]] bool covers(Seq seq, const Message& message) const;
   [[nodiscard]] bool covers_the_log() const;

@@ -2,6 +2,7 @@
 #include <list>
 #include <utility>
 
+#include "base/transformed.hpp"
 #include "simulation/model_source.hpp"
 #include "sources/log/log_source.hpp"
 
@@ -24,7 +25,14 @@ class ModelLog final : public ModelSource {
                                       .delayed_in_a_lot = 2,
                                       .run_length = {1, 4}};
     return std::make_unique<detail::LogSource>(logs_.emplace_back(*this, link), std::move(linked),
-                                               time.one_in(2) ? small : detail::LogLimits());
+                                               time.one_in(2) ? small : detail::LogLimits(),
+                                               nullptr, shared_);
+  }
+
+  void begin_relay() override {
+    constexpr detail::SharingLimits small{.bytes = 8000, .reach = 20};
+    shared_ =
+        std::make_shared<detail::SharedReads>(time.one_in(2) ? small : detail::SharingLimits());
   }
 
   void check_nothing_is_lost() const override { check_positions(); }
@@ -48,6 +56,20 @@ class ModelLog final : public ModelSource {
     std::optional<detail::LogRows> read(const detail::Lease& lease,
                                         const detail::LogRequest& request) override {
       return link_.pass([=, &model = model_] { return model.read(lease, request); });
+    }
+    std::optional<detail::CommonRows> read_for_all(std::span<const detail::Lease> leases,
+                                                   const detail::LogRequest& request) override {
+      // Anything may happen between the rows and the summaries.
+      auto found = link_.pass([request, lease = leases.front(), &model = model_] {
+        return model.read_for_all(lease, request);
+      });
+      if (!found) return found;
+      found->summaries =
+          link_.pass([all = std::vector(leases.begin(), leases.end()), &model = model_] {
+            return detail::transformed(all,
+                                       [&](const auto& lease) { return model.summary_for(lease); });
+          });
+      return found;
     }
     detail::KeysFound find_other_key(const detail::Lease& lease,
                                      const detail::KeySearch& search) override {
@@ -79,14 +101,16 @@ class ModelLog final : public ModelSource {
     return {seq, SourceRow::Kind::ready, row.message};
   }
 
-  std::optional<detail::LogRows> read(const detail::Lease& lease,
-                                      const detail::LogRequest& request) {
+  /// `make` gives each row, and adds to the bytes.
+  template <class Rows, class Make>
+  std::optional<Rows> read_as(const detail::Lease& lease, const detail::LogRequest& request,
+                              const Make& make) {
     if (!ledger.holds(lease)) return std::nullopt;
-    detail::LogRows batch{.last_drawn = outbox.last_drawn()};
+    Rows batch{.last_drawn = outbox.last_drawn()};
     for (const std::uint64_t writer : request.dormant_writers) {
       witness.reached("dormant gap");
       if (!outbox.is_open(writer))
-        return detail::LogRows{.last_drawn = batch.last_drawn, .ended_writer = writer};
+        return Rows{.last_drawn = batch.last_drawn, .ended_writer = writer};
     }
     std::vector<detail::Range> ranges = request.unread.gaps;
     if (!request.skips_tail) ranges.push_back({request.unread.high + 1, outbox.last_drawn()});
@@ -95,14 +119,56 @@ class ModelLog final : public ModelSource {
     for (const auto [first, last] : ranges) {
       for (auto row = outbox.rows().lower_bound(first); row != outbox.rows().end(); ++row) {
         if (row->first > last) break;
-        const SourceRow& read =
-            batch.rows.emplace_back(classify(row->first, row->second, lease.claim.lane));
+        const auto& read = batch.rows.emplace_back(make(row->first, row->second));
         if (read.message) bytes += read.message->payload.size();
         batch.cut_short = batch.rows.size() >= request.budget.rows || bytes >= request.budget.bytes;
         if (batch.cut_short) return batch;
       }
     }
     return batch;
+  }
+
+  std::optional<detail::LogRows> read(const detail::Lease& lease,
+                                      const detail::LogRequest& request) {
+    return read_as<detail::LogRows>(lease, request,
+                                    [&](Seq seq, const ModelOutbox::StoredRow& row) {
+                                      return classify(seq, row, lease.claim.lane);
+                                    });
+  }
+
+  std::optional<detail::CommonRows> read_for_all(const detail::Lease& lease,
+                                                 const detail::LogRequest& request) {
+    witness.reached("shared read");
+    if (!request.unread.gaps.empty()) witness.reached("shared read of gaps");
+    if (!request.dormant_writers.empty()) witness.reached("shared read beside a dormant gap");
+    return read_as<detail::CommonRows>(
+        lease, request, [&](Seq seq, const ModelOutbox::StoredRow& row) {
+          detail::CommonRow common{.seq = seq,
+                                   .lane_number = ModelLedger::lane_number(seq, *row.message),
+                                   .message = row.message,
+                                   .is_delayed = row.not_before > time.now()};
+          common.is_whole = !common.is_delayed && !time.one_in(30);
+          if (!common.is_whole) {
+            common.message = std::make_shared<Message>(
+                Message{.type = row.message->type, .key = row.message->key});
+          }
+          return common;
+        });
+  }
+
+  std::shared_ptr<const detail::ParkedSummary> summary_for(const detail::Lease& lease) {
+    if (!ledger.holds(lease)) {
+      witness.reached("lease lost in a shared read");
+      return nullptr;
+    }
+    auto summary = std::make_shared<detail::ParkedSummary>();
+    for (const auto& [seq, row] : ledger.parked().rows()) {
+      summary->last = seq;
+      const std::optional<std::string>& key = row.parked.message->key;
+      if (key && ledger.parked().holds(key)) summary->keys->insert(*key);
+    }
+    if (summary->keys->size() > 4) summary->keys.reset();
+    return summary;
   }
 
   detail::KeysFound find_other_key(const detail::Lease& lease, const detail::KeySearch& search) {
@@ -134,6 +200,7 @@ class ModelLog final : public ModelSource {
   }
 
   std::list<LinkedLog> logs_;
+  std::shared_ptr<detail::SharedReads> shared_;  ///< of the latest relay
 };
 
 }  // namespace

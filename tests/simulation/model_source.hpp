@@ -44,6 +44,8 @@ class ModelSource : protected Ground {
   explicit ModelSource(Ground ground) : Ground(ground) {}
   virtual ~ModelSource() = default;
 
+  /// The lanes that connect from now on are those of a new relay.
+  virtual void begin_relay() {}
   /// The product's readers, for one lane. `linked` is the ledger, behind a link of its own.
   virtual std::unique_ptr<detail::SourceAdapter> connect(
       Link& link, std::shared_ptr<detail::Ledger> linked) = 0;

@@ -10,6 +10,7 @@
 #include "sources/test_lane.hpp"
 #include "support/databases/test_database.hpp"
 #include "support/eventually.hpp"
+#include "support/watched_log.hpp"
 
 namespace postrider::test {
 namespace {
@@ -17,43 +18,12 @@ namespace {
 using namespace std::chrono_literals;
 using Kind = detail::SourceRow::Kind;
 
-/// Notes how many gaps the latest read has asked for.
-class WatchedLog final : public detail::Log {
- public:
-  explicit WatchedLog(detail::Log& log) : log_(log) {}
-
-  std::optional<detail::LogRows> read(const detail::Lease& lease,
-                                      const detail::LogRequest& request) override {
-    gaps_asked_for = request.unread.gaps.size();
-    return log_.read(lease, request);
-  }
-  detail::KeysFound find_other_key(const detail::Lease& lease,
-                                   const detail::KeySearch& search) override {
-    detail::KeysFound found = log_.find_other_key(lease, search);
-    rows_looked_at += found.passed.size();
-    return found;
-  }
-  std::vector<detail::DelayedRun> delayed_runs(detail::Range seqs,
-                                               detail::RunLength length) override {
-    return log_.delayed_runs(seqs, length);
-  }
-  [[nodiscard]] bool has_late_commits() const override { return log_.has_late_commits(); }
-  std::vector<detail::Writer> open_writers() override { return log_.open_writers(); }
-  std::unique_ptr<detail::Doorbell> open_doorbell() override { return nullptr; }
-
-  std::size_t gaps_asked_for = 0;
-  std::size_t rows_looked_at = 0;
-
- private:
-  detail::Log& log_;
-};
-
 class LargeJob : public testing::TestWithParam<Engine> {
  protected:
   void restart() {
     lane.reset();
     lane.emplace(sandbox.database(), [this](const detail::Acquired& acquired) {
-      return detail::open_log_reader(log, acquired.position, {});
+      return detail::open_log_reader(log, acquired, {});
     });
   }
 

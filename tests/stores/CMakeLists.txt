@@ -1,1 +1,1 @@
-postrider_tests(stores test_databases)
+postrider_tests(stores test_databases postrider::log_source)

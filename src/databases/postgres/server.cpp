@@ -1,6 +1,5 @@
 #include "databases/postgres/server.hpp"
 
-#include <array>
 #include <chrono>
 #include <utility>
 
@@ -40,17 +39,27 @@ Result Server::report(const std::string& sql, std::vector<Value> parameters) {
   return query(Caller::admin, {sql.c_str(), std::move(parameters)}, false).to_result();
 }
 
+std::pair<Rows, Result> Server::read_both(Caller caller, const Call& first, const Call& second) {
+  std::vector<Rows> answers =
+      query_all(caller, {{.sql = first.sql, .parameters = first.parameters, .binary_rows = true},
+                         {.sql = second.sql, .parameters = second.parameters}});
+  return {std::move(answers[1]), answers[2].to_result()};
+}
+
 Rows Server::query(Caller caller, const Call& call, bool binary_rows) {
+  return std::move(query_all(
+      caller, {{.sql = call.sql, .parameters = call.parameters, .binary_rows = binary_rows}})[1]);
+}
+
+// The first answer is that of `enter`.
+std::vector<Rows> Server::query_all(Caller caller, std::vector<Statement> statements) {
   const Call entry = enter(caller);
-  const std::array<Statement, 3> statements{{
-      {.sql = entry.sql, .parameters = entry.parameters},
-      {.sql = call.sql, .parameters = call.parameters, .binary_rows = binary_rows},
-      {.sql = "COMMIT"},
-  }};
+  statements.insert(statements.begin(), {.sql = entry.sql, .parameters = entry.parameters});
+  statements.push_back({.sql = "COMMIT"});
   const ConnectionPool::Borrowed connection = borrow();
   if (caller == Caller::relay) connection->require_writable();
   try {
-    return std::move(connection->begin(Isolation::read_committed, statements)[1]);
+    return connection->begin(Isolation::read_committed, statements);
   } catch (const Error&) {
     connection->roll_back();
     throw;

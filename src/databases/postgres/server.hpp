@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <postrider/database.hpp>
@@ -43,8 +44,10 @@ class Server final : public detail::Engine {
   /// The statement with which each script starts.
   [[nodiscard]] std::string opening(Connection& connection, Caller caller) const;
 
-  /// Each of these three is one transaction in one round trip. `read` gives binary rows.
+  /// Each of these four is one transaction in one round trip. `read` gives binary rows.
   Rows read(Caller caller, const Call& call) { return query(caller, call, true); }
+  /// The second call sees all that the first did, and gives text.
+  std::pair<Rows, Result> read_both(Caller caller, const Call& first, const Call& second);
   Result report(const std::string& sql, std::vector<Value> parameters);
 
   /// Needs the primary. The server commits without another word from us, so a frozen process keeps
@@ -66,6 +69,7 @@ class Server final : public detail::Engine {
  private:
   [[nodiscard]] Call enter(Caller caller) const;
   Rows query(Caller caller, const Call& call, bool binary_rows);
+  std::vector<Rows> query_all(Caller caller, std::vector<Statement> statements);
 
   Target target_;
   DatabaseOptions options_;

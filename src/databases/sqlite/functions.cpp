@@ -1,14 +1,15 @@
 #include "databases/sqlite/functions.hpp"
 
-#include <openssl/sha.h>
 #include <sqlite3.h>
 
 #include <array>
 #include <cstdint>
+#include <exception>
 #include <new>
 #include <string>
 
 #include <postrider/message.hpp>
+#include "base/digest.hpp"
 #include "databases/sqlite/failure.hpp"
 #include "message/types.hpp"
 
@@ -33,14 +34,8 @@ void lane(sqlite3_context* context, sqlite3_value** arguments) {
   const std::int64_t lanes = sqlite3_value_int64(arguments[2]);
   if (lanes <= 1) return sqlite3_result_int(context, 0);
   std::int64_t number = sqlite3_value_int64(arguments[1]);
-  if (sqlite3_value_type(arguments[0]) != SQLITE_NULL) {
-    const std::string_view key = text_of(arguments[0]);
-    std::array<unsigned char, SHA256_DIGEST_LENGTH> hash{};
-    if (!SHA256(reinterpret_cast<const unsigned char*>(key.data()), key.size(), hash.data())) {
-      return sqlite3_result_error(context, "OpenSSL could not hash a key", -1);
-    }
-    number = std::int64_t{hash[0]} << 24 | hash[1] << 16 | hash[2] << 8 | hash[3];
-  }
+  if (sqlite3_value_type(arguments[0]) != SQLITE_NULL)
+    number = detail::ShortSha256()(text_of(arguments[0]));
   sqlite3_result_int64(context, number % lanes);
 }
 
@@ -56,6 +51,8 @@ void add(sqlite3* handle, const char* name, int arity) {
       function(context, arguments);
     } catch (const std::bad_alloc&) {
       sqlite3_result_error_nomem(context);
+    } catch (const std::exception& error) {
+      sqlite3_result_error(context, error.what(), -1);
     }
   };
   if (sqlite3_create_function(handle, name, arity, SQLITE_UTF8 | SQLITE_DIRECTONLY, nullptr, call,

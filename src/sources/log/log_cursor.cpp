@@ -56,17 +56,22 @@ LogRequest LogCursor::request(Budget budget, std::size_t most_gaps) {
   return request;
 }
 
-bool LogCursor::advance(const LogRows& batch) {
+bool LogCursor::advance(const LogRows& batch, std::span<const Range> seen,
+                        bool predates_observation) {
   if (batch.ended_writer) {
     wake(*batch.ended_writer);
     return false;
   }
-  const Seq last_row = batch.rows.empty() ? 0 : batch.rows.back().seq;
+  const Seq last_row =
+      std::max(batch.rows.empty() ? 0 : batch.rows.back().seq, seen.empty() ? 0 : seen.back().last);
   const bool is_whole = !batch.cut_short && !asked_through_;
   const Seq high = std::max({high_, last_row, is_whole ? batch.last_drawn : 0});
   gaps_.add({high_ + 1, high});
   high_ = high;
-  for_each_run(batch.rows, &SourceRow::seq, [this](Range run) { remove_gaps(run); });
+  for (const Range run : seen) remove_gaps(run);
+  if (seen.empty())
+    for_each_run(batch.rows, &SourceRow::seq, [this](Range run) { remove_gaps(run); });
+  if (predates_observation) return false;
   return sweep(batch.cut_short ? last_row
                                : asked_through_.value_or(std::numeric_limits<Seq>::max()));
 }

@@ -23,8 +23,10 @@ class LogCursor {
   /// It has more than `most_gaps` only if a read of fewer would have to be repeated.
   LogRequest request(Budget budget, std::size_t most_gaps = SIZE_MAX);
 
-  /// Takes the answer to the latest request. Returns whether it closed a gap.
-  bool advance(const LogRows& batch);
+  /// Takes the answer to the latest request, in which the numbers of `seen` had rows too. One that
+  /// is older than the last look at the writers closes no gap. Returns whether it closed any.
+  bool advance(const LogRows& batch, std::span<const Range> seen = {},
+               bool predates_observation = false);
 
   /// Counts numbers that have their rows as read. Gives those that were not.
   std::vector<Range> pass(Range seqs);

@@ -52,4 +52,8 @@ void LogLookout::forget(std::span<const SourceRow> rows) {
   for_each_run(rows, &SourceRow::seq, [this](Range run) { passed_.remove(run); });
 }
 
+void LogLookout::forget(std::span<const Range> runs) {
+  for (const Range run : runs) passed_.remove(run);
+}
+
 }  // namespace postrider::detail

@@ -21,6 +21,7 @@ class LogLookout {
 
   /// The cursor has read these.
   void forget(std::span<const SourceRow> rows);
+  void forget(std::span<const Range> runs);
 
  private:
   [[nodiscard]] std::vector<Range> next_holes(Seq through) const;

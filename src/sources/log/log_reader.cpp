@@ -1,30 +1,36 @@
 #include "sources/log/log_reader.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <optional>
 #include <utility>
 
 #include "sources/log/log_cursor.hpp"
 #include "sources/log/log_lookout.hpp"
+#include "sources/log/sharing/bridges.hpp"
+#include "sources/log/sharing/read_sharer.hpp"
 
 namespace postrider::detail {
 namespace {
-
-constexpr Duration observe_interval{1000};
-/// While reads cover many gaps, or wide ones that may hide a million uncommitted rows.
-constexpr Duration brisk_observe_interval{100};
-constexpr Seq many_numbers = 250;
 
 /// Where a read is full of delayed rows, it *skims* the log for runs of them, and puts those off.
 /// They stay gaps in the stored position. The lane gets them a *lot* at a time, each after a read
 /// of the tail, and parks one lot before it gets the next.
 class LogReader final : public SourceReader {
  public:
-  LogReader(Log& log, const Position& position, const LogLimits& limits)
+  LogReader(Log& log, const Acquired& acquired, const LogLimits& limits,
+            std::shared_ptr<SharedReads> shared)
       : log_(log),
         limits_(limits),
-        cursor_(position, log.has_late_commits() ? limits.gaps_in_a_page : 0),
-        lookout_(log, cursor_, limits.rows_in_a_look) {}
+        shared_(std::move(shared)),
+        cursor_(acquired.position, log.has_late_commits() ? limits.gaps_in_a_page : 0),
+        lookout_(log, cursor_, limits.rows_in_a_look),
+        writers_(log, cursor_, *shared_, limits.gaps_in_a_read),
+        sharer_(log, cursor_, writers_, *shared_, acquired.lease, limits.gaps_in_a_read) {}
+
+  void serve(const Destination& /*destination*/, const std::function<void()>& wake) override {
+    sharer_.wake_by(wake);
+  }
 
   std::optional<SourceRows> read(const Lease& lease, Budget budget, Instant now) override {
     if (is_skimming_) {
@@ -34,7 +40,7 @@ class LogReader final : public SourceReader {
     const bool is_lots_turn = !put_off_.empty() && has_read_tail_ && !has_given_lot_;
     std::optional<SourceRows> read =
         is_lots_turn ? read_lot(lease, budget, now) : read_unread(lease, budget, now);
-    if (!read) return read;
+    if (!read || read->is_put_off) return read;
     has_read_tail_ = !is_lots_turn;
     has_given_lot_ = has_given_lot_ || is_lots_turn;
     unsaved_delayed_ += count_delayed(read->rows);
@@ -46,20 +52,33 @@ class LogReader final : public SourceReader {
 
   bool has_other_keys(const Lease& lease, std::span<const std::string> keys, Instant now) override {
     if (!put_off_.empty()) return true;
-    if (!cursor_.gaps().empty() && now >= observed_at_ + observe_interval) observe(now);
+    writers_.look_if_due({}, now);
     return lookout_.finds_other_key(lease, keys);
   }
 
   void prepare(Checkpoint& checkpoint) override {
-    checkpoint.position = cursor_.position(checkpoint.unsettled, put_off_.seqs().ranges());
+    std::vector<Range> left = bridges_.among(checkpoint.unsettled);
+    std::ranges::copy(put_off_.seqs().ranges(), std::back_inserter(left));
+    checkpoint.position = cursor_.position(checkpoint.unsettled, left);
     checkpoint.closed_through = cursor_.closed_through();
   }
 
-  void settle(const Checkpoint& /*checkpoint*/) override {
+  void settle(const Checkpoint& checkpoint) override {
+    const auto may_be_in_a_line = [](const Parking& one) {
+      return one.state != ParkedState::delayed;
+    };
+    if (std::ranges::any_of(checkpoint.parked, may_be_in_a_line)) sharer_.note_parking();
     cursor_.on_stored();
     has_given_lot_ = false;
     unsaved_delayed_ = 0;
   }
+
+  bool tend(Instant now) override {
+    shared_->drop_old_blocks(now);
+    return false;
+  }
+
+  [[nodiscard]] std::size_t kept_bytes() const override { return shared_->bytes_of_each(); }
 
  private:
   static std::size_t count_delayed(std::span<const SourceRow> rows) {
@@ -72,35 +91,18 @@ class LogReader final : public SourceReader {
   }
 
   std::optional<SourceRows> read_unread(const Lease& lease, Budget budget, Instant now) {
-    LogRequest request = cursor_.request(budget, limits_.gaps_in_a_read);
-    if (!cursor_.gaps().empty() && now >= observed_at_ + observe_interval_for(request)) {
-      observe(now);
-      request = cursor_.request(budget, limits_.gaps_in_a_read);
-    }
-    std::optional<LogRows> found = log_.read(lease, request);
-    if (!found) return std::nullopt;
-    const bool has_closed_a_gap = cursor_.advance(*found);
-    const bool has_more = found->cut_short || found->ended_writer || request.skips_tail;
-    if (!has_more) skim_from_ = 0;
-    if (found->cut_short && found->rows.back().seq >= skim_from_ && !put_off_.is_full() &&
-        2 * count_delayed(found->rows) * lanes_of(lease) >= found->rows.size()) {
-      is_skimming_ = true;
-      skim_from_ = found->rows.back().seq + 1;
-    }
-    return SourceRows{std::move(found->rows), has_more, has_closed_a_gap};
-  }
-
-  /// Only what is seen of the writers lets gaps sleep.
-  [[nodiscard]] Duration observe_interval_for(const LogRequest& request) const {
-    if (request.unread.gaps.size() > limits_.gaps_in_a_read) return {};
-    Seq numbers = 0;
-    for (const Range gap : request.unread.gaps) numbers += gap.size();
-    return numbers >= many_numbers ? brisk_observe_interval : observe_interval;
-  }
-
-  void observe(Instant now) {
-    cursor_.observe(log_.open_writers());
-    observed_at_ = now;
+    auto read = sharer_.read(lease, budget, now, [&](const Portion& portion) {
+      bridges_.note(portion);
+      lookout_.forget(portion.seen);
+      if (portion.found.cut_short && portion.last_row() >= skim_from_ && !put_off_.is_full() &&
+          2 * count_delayed(portion.found.rows) * lanes_of(lease) >= portion.rows()) {
+        is_skimming_ = true;
+        skim_from_ = portion.last_row() + 1;
+      }
+      return !is_skimming_;
+    });
+    if (read && !read->cut_short) skim_from_ = 0;
+    return read;
   }
 
   void skim(Instant now) {
@@ -145,9 +147,12 @@ class LogReader final : public SourceReader {
 
   Log& log_;
   const LogLimits limits_;
+  const std::shared_ptr<SharedReads> shared_;
   LogCursor cursor_;
   LogLookout lookout_;
-  Instant observed_at_ = Instant::min();
+  WritersWatch writers_;
+  ReadSharer sharer_;
+  Bridges bridges_;
 
   DelayedRuns put_off_;
   bool is_skimming_ = false;
@@ -159,9 +164,10 @@ class LogReader final : public SourceReader {
 
 }  // namespace
 
-std::unique_ptr<SourceReader> open_log_reader(Log& log, const Position& position,
-                                              const LogLimits& limits) {
-  return std::make_unique<LogReader>(log, position, limits);
+std::unique_ptr<SourceReader> open_log_reader(Log& log, const Acquired& acquired,
+                                              const LogLimits& limits,
+                                              std::shared_ptr<SharedReads> shared) {
+  return std::make_unique<LogReader>(log, acquired, limits, std::move(shared));
 }
 
 }  // namespace postrider::detail

@@ -1,25 +1,17 @@
 #pragma once
 
-#include <cstddef>
 #include <memory>
 
 #include "databases/log.hpp"
+#include "sources/log/log_limits.hpp"
+#include "sources/log/sharing/shared_reads.hpp"
 #include "sources/source.hpp"
 
 namespace postrider::detail {
 
-/// How much a reader of the log does at once. Tests reach with a few rows what takes thousands.
-struct LogLimits {
-  std::size_t gaps_in_a_page = 60;  ///< PostgreSQL would compress many more
-  std::size_t gaps_in_a_read = 2000;
-  std::size_t rows_in_a_look = 5000;    ///< for other keys
-  std::size_t rows_in_a_skim = 20'000;  ///< for runs of delayed rows
-  std::size_t delayed_in_a_lot = 250;   ///< that one checkpoint parks
-  RunLength run_length{};
-};
-
-/// `log` must outlive it.
-std::unique_ptr<SourceReader> open_log_reader(Log& log, const Position& position,
-                                              const LogLimits& limits);
+/// `log` must outlive it. It shares its reads with the other readers that have `shared`.
+std::unique_ptr<SourceReader> open_log_reader(
+    Log& log, const Acquired& acquired, const LogLimits& limits,
+    std::shared_ptr<SharedReads> shared = std::make_shared<SharedReads>());
 
 }  // namespace postrider::detail

@@ -10,7 +10,7 @@ namespace postrider {
 namespace detail {
 
 std::unique_ptr<SourceReader> LogSource::open(const Acquired& acquired) {
-  auto reader = open_log_reader(log_, acquired.position, limits_);
+  auto reader = open_log_reader(log_, acquired, limits_, shared_);
   if (!traits_of(acquired.lease.claim.destination.scheme).fans_out) return reader;
   return fan_out(std::move(reader),
                  stored_endpoint_reads(*endpoints_, acquired.lease.destination_id), *ledger_,

@@ -16,8 +16,13 @@ class LogSource final : public SourceAdapter {
  public:
   /// `log` is in the ledger's database, as is the table of endpoints, which `endpoints` reaches.
   LogSource(Log& log, std::shared_ptr<Ledger> ledger, LogLimits limits = {},
-            Engine* endpoints = nullptr)
-      : log_(log), ledger_(std::move(ledger)), limits_(limits), endpoints_(endpoints) {}
+            Engine* endpoints = nullptr,
+            std::shared_ptr<SharedReads> shared = std::make_shared<SharedReads>())
+      : log_(log),
+        ledger_(std::move(ledger)),
+        limits_(limits),
+        endpoints_(endpoints),
+        shared_(std::move(shared)) {}
 
   void record(std::span<const WantedDestination> wanted, RecordMode mode) override {
     ledger_->record(wanted, mode);
@@ -27,12 +32,14 @@ class LogSource final : public SourceAdapter {
     return ledger_->is_idle(destination);
   }
   std::unique_ptr<Doorbell> open_doorbell() override { return log_.open_doorbell(); }
+  void note_commit() override { shared_->note_commit(); }
 
  private:
   Log& log_;
   std::shared_ptr<Ledger> ledger_;
   LogLimits limits_;
   Engine* endpoints_;
+  std::shared_ptr<SharedReads> shared_;
 };
 
 }  // namespace postrider::detail

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <utility>
+#include <vector>
 
 #include "lane/position.hpp"
 
@@ -17,6 +18,12 @@ void for_each_run(const Items& items, SeqOf seq_of, Take take) {
     run.last = seq;
   }
   take(run);
+}
+
+/// For numbers that come in ascending order.
+inline void append_to_runs(std::vector<Range>& runs, Seq seq) {
+  if (runs.empty() || runs.back().last + 1 != seq) runs.push_back({seq, seq});
+  runs.back().last = seq;
 }
 
 }  // namespace postrider::detail

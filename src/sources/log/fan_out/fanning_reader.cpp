@@ -63,6 +63,8 @@ class FanningReader final : public SourceReader {
   }
 
   void settle(const Checkpoint& checkpoint) override { log_->settle(checkpoint); }
+  bool tend(Instant now) override { return log_->tend(now); }
+  [[nodiscard]] std::size_t kept_bytes() const override { return log_->kept_bytes(); }
 
   void amend(ParkedRequest& request) override {
     for (const auto& [seq, replays] : origins_.parked()) request.in_memory.push_back(seq);

@@ -21,11 +21,12 @@ $$;
 
 -- Kinds: 0 other, 1 delayed, 2 held, 3 ready. A payload over max_payload_bytes is left out, and its
 -- size given. The last row has no kind, but the sequence's last value, the present time, and any
--- dormant writer that has ended. With such a one, it is the only row.
+-- dormant writer that has ended. With such a one, it is the only row. A read `for_all` takes no heed of
+-- lanes, types and parked rows.
 CREATE OR REPLACE FUNCTION postrider.read_log(
     the_destination text, the_lane integer, the_token uuid, high bigint, gap_firsts bigint[],
     gap_lasts bigint[], skips_tail boolean, dormant_writers xid8[], max_rows bigint,
-    max_payload_bytes bigint)
+    max_payload_bytes bigint, for_all boolean)
 RETURNS TABLE (seq bigint, kind integer, id uuid, type text, schema_version integer, key text,
                content_type text, headers text, traceparent text, tracestate text,
                occurred_at timestamptz, payload text, payload_bytes bytea,
@@ -52,6 +53,9 @@ BEGIN
           WHERE pg_visible_in_snapshot(writer, pg_current_snapshot()) LIMIT 1)
   INTO STRICT lane_count, patterns, last_parked, has_lines, ended
   FROM postrider.destinations d WHERE d.id = the_destination;
+  IF for_all THEN
+    lane_count := 1; the_lane := 0; patterns := '{%}'; last_parked := NULL; has_lines := false;
+  END IF;
 
   -- The join can only be a loop, which keeps each span's order. Naming m.seq in the outer ORDER BY
   -- would copy every row into a sort. octet_length reads no toasted value.
@@ -84,4 +88,28 @@ BEGIN
   waiting_since := read_at;
   ended_writer := ended;
   RETURN NEXT;
+END $$;
+
+-- For each destination: its valid tokens, its last parked row, and the first keys that have lines.
+CREATE OR REPLACE FUNCTION postrider.read_summaries(the_destinations text[], max_keys integer)
+RETURNS TABLE (id text, valid_token uuid, last_parked bigint, held_key text)
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+  RETURN QUERY
+  SELECT listed, summary.* FROM unnest(the_destinations) AS listed, LATERAL (
+    SELECT token, NULL::bigint, NULL::text FROM postrider.valid_leases WHERE destination = listed
+    UNION ALL
+    (SELECT NULL, seq, NULL FROM postrider.parked WHERE destination = listed
+     ORDER BY seq DESC LIMIT 1)
+    UNION ALL
+    (WITH RECURSIVE held (key) AS (
+       (SELECT key FROM postrider.parked WHERE destination = listed AND place IS NOT NULL
+        ORDER BY key, place LIMIT 1)
+       UNION ALL
+       SELECT (SELECT p.key FROM postrider.parked p
+               WHERE p.destination = listed AND p.key > held.key AND p.place IS NOT NULL
+               ORDER BY p.key, p.place LIMIT 1)
+       FROM held WHERE held.key IS NOT NULL)
+     SELECT NULL, NULL, key COLLATE "default" FROM held WHERE key IS NOT NULL LIMIT max_keys)
+  ) AS summary;
 END $$;

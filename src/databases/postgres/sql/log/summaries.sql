@@ -1,0 +1,1 @@
+SELECT * FROM postrider.read_summaries($1, $2::integer)
