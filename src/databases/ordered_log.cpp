@@ -87,7 +87,7 @@ std::optional<LogRows> OrderedLog::read(const Lease& lease, const LogRequest& re
 
 std::optional<CommonRows> OrderedLog::read_for_all(std::span<const Lease> leases,
                                                    const LogRequest& request) {
-  number_for_read(request.unread.high + as_limit(request.budget.rows));
+  engine_.number_for_read(request.unread.high + as_limit(request.budget.rows));
   const Work work = engine_.begin_read(Caller::relay);
   std::vector<Row> summaries;
   for (const std::string& id : destinations_with(leases)) {
