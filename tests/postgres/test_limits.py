@@ -87,6 +87,16 @@ def test_each_null_gets_its_default_and_a_long_trace_is_left_out(db, write):
             assert last(db, f"length({column})") == (kept,)
 
 
+def test_a_session_that_has_enqueued_may_still_not_choose_a_number_or_any_time(db):
+    row = {"type": "T", "payload": "{}"}
+    copy(db, row | {"enqueued_at": None})
+    with pytest.raises(psycopg.Error, match="Leave out the column seq"):
+        copy(db, row | {"seq": 1000})
+    with pytest.raises(psycopg.errors.CheckViolation, match="years 1 to 9999"):
+        copy(db, row | {"enqueued_at": "infinity"})
+    assert last(db, "seq, enqueued_at IS NULL") == (1, False)
+
+
 def test_ids_are_of_version_7_and_start_with_their_millisecond(db):
     now = "SELECT floor(extract(epoch FROM clock_timestamp()) * 1000)"
     [before] = db.execute(now).fetchone()
