@@ -69,10 +69,23 @@ def definitions(url):
         query(url, f"SHOW CREATE TABLE {name}")[0][1]
         for (name,) in query(url, "SHOW TABLES LIKE 'postrider%'")
     ]
+    procedures = """SELECT concat_ws(' ', routine_name, routine_comment, sql_mode)
+        FROM information_schema.routines WHERE routine_schema = DATABASE()"""
+    texts += [text for (text,) in query(url, procedures)]
     # An upgrade changes the default of seq only if it can do so without waiting.
     seq_default = r"""(?<="seq" bigint)(?=.*INVISIBLE)(.*?) DEFAULT (?:NULL|'?0'?)"""
     own = rf".{urlsplit(url).path[1:]}.\.| AUTO_INCREMENT=\d+"
     return {re.sub(seq_default, r"\1", re.sub(own, "", one)) for one in texts}
+
+
+def tables_of(url):
+    if kind_of(url) == "postgresql":
+        names = "SELECT 'postrider.' || tablename FROM pg_tables WHERE schemaname = 'postrider'"
+    elif kind_of(url) == "mysql":
+        names = "SHOW FULL TABLES WHERE table_type = 'BASE TABLE'"
+    else:
+        names = "SELECT name FROM sqlite_master WHERE type = 'table' AND name LIKE 'postrider%'"
+    return [row[0] for row in query(url, names)]
 
 
 def script_for(url, *flags):

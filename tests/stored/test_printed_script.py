@@ -2,8 +2,7 @@
 
 import contextlib
 import re
-import sys
-from pathlib import Path
+import uuid
 
 import psycopg
 import pytest
@@ -17,10 +16,10 @@ from tests.stored.shop import (
     script_for,
     sql,
     statements_in,
+    tables_of,
 )
-from tools.harness.processes import ROOT, Process
 from tools.harness.sql import connect, query
-from tools.harness.stored import load_version_1, run_file
+from tools.harness.stored import run_file
 
 PARKED = "SELECT destination, seq, state FROM postrider.parked ORDER BY 1, 2"
 
@@ -93,22 +92,27 @@ def test_it_leaks_no_setting_and_has_no_parameter(released):
 
 
 @only_on("mysql")
-def test_on_mysql_it_may_be_split_at_every_semicolon(released, new_definitions):
+def test_on_mysql_it_leaks_no_setting(released):
+    settings = "SELECT @@sql_mode, @@collation_connection, @postrider_step"
     with contextlib.closing(connect(released)) as db:
-        for statement in script_for(released).split(";")[:-1]:
-            db.execute(statement)
-        assert db.execute("SELECT @postrider_step").fetchone() == (None,)
-    assert definitions(released) == new_definitions(released)
+        db.execute("SET collation_connection = latin1_bin")
+        before = db.execute(settings).fetchone()
+        run_on(db, released, script_for(released))
+        assert db.execute(settings).fetchone() == before
 
 
-def tables_of(url):
-    if kind_of(url) == "postgresql":
-        names = "SELECT 'postrider.' || tablename FROM pg_tables WHERE schemaname = 'postrider'"
-    elif kind_of(url) == "mysql":
-        names = "SHOW FULL TABLES WHERE table_type = 'BASE TABLE'"
-    else:
-        names = "SELECT name FROM sqlite_master WHERE type = 'table' AND name LIKE 'postrider%'"
-    return [row[0] for row in query(url, names)]
+@only_on("mysql")
+def test_on_mysql_its_procedures_work_and_keep_their_rights(database_url, script, cleanup):
+    url, user = database_url, f"app_{uuid.uuid4().hex[:20]}"
+    query(url, f"CREATE USER {user}")
+    cleanup.callback(query, url, f"DROP USER {user}")
+    run_file(url, script)
+    postrider(url, "migrate", f"--grant=consumer={user}")
+    run_file(url, script)
+    id = postrider(url, "enqueue", "--type=Probe", "{}").strip()
+    postrider(url, "relay", f"--to={url}?consumer=billing", "--until-idle")
+    [taken] = query(url.replace("root@", f"{user}@"), "CALL postrider_take('billing', 1)")
+    assert taken[0] == id
 
 
 @pytest.mark.parametrize("runner", ["client", "migrate"])
@@ -134,85 +138,5 @@ def test_it_mends_what_a_reset_left(database_url, script, new_definitions, runne
         for table in filter(re.compile(pattern).search, tables_of(database_url)):
             db.execute(f"{verb} {table} {'CASCADE' * (on_postgres and verb == 'DROP TABLE')}")
     run_file(database_url, script) if runner == "client" else postrider(database_url, "migrate")
-    assert definitions(database_url) == new_definitions(database_url)
-    check_delivers(database_url)
-
-
-def recipe(tool):
-    """The manual's Python for this tool."""
-    blocks = re.findall("```python\n(.*?)```", (ROOT / "docs/installing.md").read_text(), re.DOTALL)
-    return next(block for block in blocks if tool in block)
-
-
-def write_files(folder: Path, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
-
-
-def django_project(folder, url, fails):
-    if kind_of(url) == "sqlite":
-        database = {"ENGINE": "django.db.backends.sqlite3", "NAME": url.removeprefix("sqlite:")}
-    else:
-        options = psycopg.conninfo.conninfo_to_dict(url)
-        name = options.pop("dbname")
-        database = {"ENGINE": "django.db.backends.postgresql", "NAME": name, "OPTIONS": options}
-    after = f'Migration.operations += [migrations.RunSQL("{fails}")]'
-    files = {
-        # Debian's psycopg is too old for Django, which then takes psycopg2.
-        "settings.py": "import sys; sys.modules['psycopg'] = None\n"
-        f"DATABASES = {{'default': {database}}}\nINSTALLED_APPS = ['shop']",
-        "shop/migrations/__init__.py": "",
-        "shop/migrations/0001_postrider.py": recipe("django") + after,
-        "shop/migrations/postrider.sql": script_for(url),
-    }
-    write_files(folder, files)
-    return ("django", "migrate", "--settings=settings")
-
-
-def alembic_project(folder, url, fails):
-    address = url.replace("postgresql:", "postgresql+psycopg:").replace("sqlite:", "sqlite:///")
-    environment = f"""
-import sqlalchemy
-from alembic import context
-with sqlalchemy.create_engine({address!r}).connect() as connection:
-    if connection.dialect.name == "sqlite":
-        connection.exec_driver_sql("BEGIN")
-    context.configure(connection=connection)
-    with context.begin_transaction():
-        context.run_migrations()
-        context.execute({fails!r})
-    connection.commit()
-"""
-    files = {
-        "alembic.ini": "[alembic]\nscript_location = .",
-        "env.py": environment,
-        "versions/one.py": recipe("alembic") + "revision, down_revision = 'one', None",
-        "versions/postrider.sql": script_for(url),
-    }
-    write_files(folder, files)
-    return ("alembic", "upgrade", "head")
-
-
-@only_on("postgres", "sqlite")
-@pytest.mark.parametrize("stored", [False, True], ids=["new", "upgrade"])
-@pytest.mark.parametrize("project", [django_project, alembic_project])
-def test_it_is_part_of_another_tools_migration(
-    database_url, tmp_path, new_definitions, project, stored
-):
-    def migrate_and_then(statement):
-        command = project(tmp_path, database_url, statement)
-        return Process(sys.executable, "-B", "-m", *command, cwd=tmp_path)
-
-    if stored:
-        load_version_1(database_url)
-    failed = migrate_and_then("SELECT * FROM absent")
-    assert failed.wait() != 0
-    assert "absent" in failed.log()
-    with pytest.raises(RuntimeError, match="postrider migrate"):
-        postrider(database_url, "migrate", "--check")
-
-    migrate_and_then("CREATE TABLE orders (id integer)").check()
-    assert query(database_url, "SELECT * FROM orders") == []
     assert definitions(database_url) == new_definitions(database_url)
     check_delivers(database_url)

@@ -13,12 +13,14 @@ namespace postrider::mysql {
 std::unique_ptr<detail::Session> begin_session(ConnectionPool::Borrowed connection,
                                                Isolation isolation);
 std::unique_ptr<detail::Schema> make_schema(Server& server);
-/// Each lacks its `TO`.
 /// Makes the procedures that workers call, where they are missing or not this release's.
 void replace_procedures(Connection& db, const std::string& text);
+/// The statements that make them anew, for another tool to run.
+std::string print_procedures(const std::string& text);
 /// Lets `accounts` call those that are there.
 void grant_procedures(Connection& db, const std::string& accounts);
 
+/// Each lacks its `TO`.
 std::vector<std::string> grants_for(detail::Role role);
 bool has_rights(Server& server, detail::Role role);
 std::vector<detail::Finding> examine(Server& server);

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <memory>
@@ -16,12 +16,16 @@ struct Procedure {
   std::string definition{};
 };
 
+std::string seal_of(const std::string& text) {
+  return "Replaced by postrider migrate. Digest " + detail::sha256_hex(text);
+}
+
 /// A name that starts with `$` is deprecated, so `$1` becomes `given_1`.
-std::vector<Procedure> procedures_in(std::string text, const std::string& seal) {
+std::vector<Procedure> procedures_in(std::string text) {
+  text = detail::replace_all(text, "{seal}", seal_of(text));
   for (int number = 1; number <= 9; ++number) {
     text = detail::replace_all(text, fmt::format("${}", number), fmt::format("given_{}", number));
   }
-  text = detail::replace_all(text, "{seal}", seal);
   constexpr std::string_view lead = "CREATE PROCEDURE ";
   std::vector<Procedure> procedures;
   for (std::size_t start = text.find(lead); start != std::string::npos;) {
@@ -41,8 +45,8 @@ Result present_procedures(Connection& db) {
 }  // namespace
 
 void replace_procedures(Connection& db, const std::string& text) {
-  const std::string seal = "Replaced by postrider migrate. Digest " + detail::sha256_hex(text);
-  const std::vector<Procedure> wanted = procedures_in(text, seal);
+  const std::string seal = seal_of(text);
+  const std::vector<Procedure> wanted = procedures_in(text);
   const auto are_present = [&] {
     const auto is_sealed = [&](const Row& row) { return row[1].text() == seal; };
     return std::ranges::count_if(present_procedures(db).rows, is_sealed) == std::ssize(wanted);
@@ -59,6 +63,21 @@ void replace_procedures(Connection& db, const std::string& text) {
   // A procedure's rights are dropped with it.
   const Value workers = db.run(sql::statement("migrations/workers")).scalar();
   if (!workers.is_null()) grant_procedures(db, workers.text());
+}
+
+// Inner semicolons leave the ends of lines, so that a tool can split at the others.
+std::string print_procedures(const std::string& text) {
+  std::string script;
+  for (const auto& [name, definition] : procedures_in(text)) {
+    const std::size_t begin = definition.find("BEGIN");
+    const std::string body =
+        definition.substr(begin, definition.find_last_not_of('\n') + 1 - begin);
+    script += fmt::format(fmt::runtime(sql::statement("migrations/print_procedure")),
+                          fmt::arg("name", name), fmt::arg("head", definition.substr(0, begin)),
+                          fmt::arg("body", detail::replace_all(body, ";\n", "\n;")));
+    script += '\n';
+  }
+  return script;
 }
 
 void grant_procedures(Connection& db, const std::string& accounts) {

@@ -84,7 +84,7 @@ class MysqlSchema final : public detail::Schema {
   void apply(bool is_current) override {
     make_tables_and_views(is_current);
     try_to_start_seq_at_zero();
-    // A printed script cannot hold them, and only workers need them.
+    // Only workers and tests need them, so a user who may not make them can do the rest.
     try {
       const ConnectionPool::Borrowed db = server_.borrow_for_table();
       if (db->run(file("later_release")).rows.empty()) replace_procedures(*db, file("procedures"));
@@ -108,7 +108,9 @@ class MysqlSchema final : public detail::Schema {
     if (is_intact(*db, question)) return;
     // Others queue behind a statement that waits for a table.
     db->run("SET SESSION lock_wait_timeout = 1");
-    run_script(*db, script(0), std::chrono::seconds(lock[1].integer()));
+    const std::string all = script(0);
+    run_script(*db, std::string_view(all).substr(0, all.find(file("begin_procedures"))),
+               std::chrono::seconds(lock[1].integer()));
   } catch (const DatabaseError& error) {
     if (!is_current || !is_denial(error)) throw;
   }
@@ -131,7 +133,9 @@ class MysqlSchema final : public detail::Schema {
   }
 
   [[nodiscard]] std::string assemble(const std::vector<std::string>& migrations) const override {
-    return fmt::format("{}{}", fmt::join(migrations, ""), file("finish_migration"));
+    return fmt::format("{}{}{}{}{}", fmt::join(migrations, ""), file("finish_migration"),
+                       file("begin_procedures"), print_procedures(file("procedures")),
+                       file("finish_procedures"));
   }
 
   Server& server_;

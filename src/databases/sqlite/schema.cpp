@@ -25,6 +25,15 @@ void require_utf8(Executor& db) {
   }
 }
 
+/// A trigger's inner semicolons leave the ends of lines, so that a tool can split at the others.
+std::string with_triggers_unsplit(std::string script) {
+  for (std::size_t at = 0; (at = script.find("\nCREATE TRIGGER ", at)) != std::string::npos; ++at) {
+    const std::size_t size = script.find("\nEND;", at) + 1 - at;
+    script.replace(at, size, detail::replace_all(script.substr(at, size), ";\n", "\n; "));
+  }
+  return script;
+}
+
 }  // namespace
 
 Schema::Schema(File& file) : detail::Schema(sql::statement), file_(file) {}
@@ -48,11 +57,9 @@ void Schema::apply(bool is_current) {
   db->commit();
 }
 
-// A trigger's inner semicolons leave the ends of lines, so that a tool can split at the others.
 std::string Schema::assemble(const std::vector<std::string>& migrations) const {
-  const std::string all = fmt::format("{}{}{}", file("begin_migration"), fmt::join(migrations, ""),
-                                      file("finish_migration"));
-  return detail::replace_all(detail::replace_all(all, ";\n  ", "\n  ; "), ";\nEND;", "; END;");
+  return with_triggers_unsplit(fmt::format("{}{}{}", file("begin_migration"),
+                                           fmt::join(migrations, ""), file("finish_migration")));
 }
 
 bool Schema::is_disk_full() {

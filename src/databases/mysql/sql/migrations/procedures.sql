@@ -59,3 +59,5 @@ SQL SECURITY INVOKER COMMENT '{seal}' BEGIN
   DECLARE $3 VARCHAR(9) CHARACTER SET utf8mb4 DEFAULT 'hopeless';
   ${parts/fail_procedure}
 END
+
+${parts/reset_procedure}

@@ -16,6 +16,8 @@ ${routines/routines_front}
 ${routines/routines_choosing}
 ${routines/routines_reporting}
 ${routines/routines_workers}
+${routines/routines_overloads}
+${routines/routines_resetting}
 
 -- Unlike the rows of postrider.migrations, this is in a dump of the schema alone.
 CREATE OR REPLACE VIEW postrider.schema_version AS SELECT {version} AS version, {usable_from} AS usable_from;

@@ -1,16 +1,10 @@
       -- What a dump of the schema alone leaves out.
       IF changes_tables THEN
-        INSERT INTO postrider.migrations (version, usable_from) VALUES (1, 1), (2, 2)
-        ON CONFLICT DO NOTHING;
+        ${parts/record_versions}
         GRANT SELECT ON SEQUENCE postrider.closed_through, postrider.messages_seq_seq TO PUBLIC;
         PERFORM postrider.share_tallies();
       END IF;
-      IF NOT EXISTS (SELECT FROM postrider.retention) THEN
-        INSERT INTO postrider.retention DEFAULT VALUES;
-      END IF;
-      PERFORM setval('postrider.closed_through', last_value) FROM postrider.closed_through
-      WHERE NOT is_called;
-      IF postrider.sequences_need_repair() THEN PERFORM postrider.repair_sequence(); END IF;
+      ${parts/restore_own_rows}
 
       -- Replacing a trigger would make writers wait.
       DECLARE
@@ -19,9 +13,11 @@
         FOR missing IN
           SELECT * FROM (VALUES
             ('postrider.messages', 'check_message', 'BEFORE INSERT OR UPDATE', 'ROW', 'ALWAYS'),
-            ('postrider.messages', 'refuse_truncate', 'BEFORE TRUNCATE', 'STATEMENT', 'ALWAYS'),
-            ('postrider.parked', 'refuse_truncate', 'BEFORE TRUNCATE', 'STATEMENT', 'ALWAYS'),
             ('postrider.sagas', 'forget_history', 'AFTER DELETE', 'ROW', 'REPLICA')
+            UNION ALL
+            SELECT 'postrider.' || guarded, 'refuse_truncate', 'BEFORE TRUNCATE', 'STATEMENT', 'ALWAYS'
+            FROM unnest(ARRAY['messages', 'parked', 'destinations', 'checkpoints', 'gap_pages', 'slots',
+                              'inbox_waiting', 'inbox_dead', 'sagas']) AS guarded
           ) AS guards (guarded, name, events, unit, enabled)
           WHERE (changes_tables OR changes_routines)
             AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = guarded::regclass AND tgname = name)

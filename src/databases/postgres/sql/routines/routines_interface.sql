@@ -10,6 +10,9 @@ CREATE OR REPLACE FUNCTION postrider.enqueue(type text, payload json, ${parts/en
 CREATE OR REPLACE FUNCTION postrider.enqueue(type text, payload jsonb, ${parts/enqueue_head}
   INSERT INTO postrider.messages (payload, ${parts/enqueue_tail}
 
+CREATE OR REPLACE FUNCTION postrider.enqueue(type text, payload bytea, ${parts/enqueue_head}
+  INSERT INTO postrider.messages (payload_bytes, ${parts/enqueue_tail}
+
 CREATE OR REPLACE FUNCTION postrider.enqueue_bytes(type text, payload bytea, ${parts/enqueue_head}
   INSERT INTO postrider.messages (payload_bytes, ${parts/enqueue_tail}
 

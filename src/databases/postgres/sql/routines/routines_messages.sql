@@ -158,10 +158,3 @@ BEGIN
   END IF;
   RETURN NEW;
 END $$;
-
-CREATE OR REPLACE FUNCTION postrider.refuse_truncate() RETURNS trigger LANGUAGE plpgsql AS $$
-BEGIN
-  RAISE SQLSTATE 'PR001' USING MESSAGE = format(
-    'TRUNCATE of postrider.%s is refused, because it could lose messages that are not delivered '
-    'yet. Use DELETE, or drop the schema postrider and migrate again', TG_TABLE_NAME);
-END $$;

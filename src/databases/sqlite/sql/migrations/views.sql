@@ -49,6 +49,8 @@ ${routines/lines}
 
 ${routines/workers}
 
+${routines/resetting}
+
 -- Unlike the rows of postrider_migrations, this is in a dump of the schema alone.
 DROP VIEW IF EXISTS postrider_schema_version;
 CREATE VIEW postrider_schema_version AS SELECT {version} AS version, {usable_from} AS usable_from;
