@@ -13,6 +13,18 @@ install_jars() {
   done
 }
 
+# Maven fetches some of what it needs only when it tests. So it tests a copy, and selects no test.
+install_spring_example() {
+  local example=examples/frameworks/spring folder=$PWD/build/java/spring
+  cmp --silent $example/pom.xml "$folder/pom.xml" && return
+  rm -rf "$folder"
+  mkdir -p "$folder"
+  cp -r $example "$folder/example"
+  mvn --quiet --batch-mode --file "$folder/example" -Dmaven.repo.local="$folder/repository" \
+    -Dgroups=absent test >&2
+  cp $example/pom.xml "$folder"
+}
+
 # One folder for each, since they need different versions of some libraries.
 install_conda_packages() {
   local package folder
@@ -58,6 +70,9 @@ run_test() {
   install_conda_packages geckodriver=0.37  # Debian has Firefox, but not its driver.
   install_jars kafka artemis elasticmq sdks
   install_npm_packages scripts/language-packages.txt build/languages
+  # Django needs newer drivers than Debian's, which all other tests use.
+  install_pip_packages scripts/framework-packages.txt build/languages/python
+  install_spring_example
   (cd examples/languages/go && go build -buildvcs=false -o "$OLDPWD/build/languages/" ./...)
   if $newest; then use_newest_servers; else markers+=("not newest"); fi
   if [[ $sanitizers ]]; then

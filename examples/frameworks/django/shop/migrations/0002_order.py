@@ -1,0 +1,19 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = (("shop", "0001_postrider"),)
+    operations = (
+        migrations.CreateModel(
+            "Order",
+            [
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("total", models.IntegerField()),
+            ],
+        ),
+    )
