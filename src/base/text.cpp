@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstdint>
+#include <cstring>
 #include <span>
 
 namespace postrider::detail {
@@ -20,11 +22,19 @@ std::size_t character_bytes(std::string_view bytes) {
   return length > 0 && code_point <= 0x10FFFF ? static_cast<std::size_t>(length) : 0;
 }
 
+/// Whether it starts with eight characters of ASCII, none of which is NUL.
+bool starts_with_plain_word(std::string_view bytes) {
+  std::uint64_t word = 0;
+  if (bytes.size() < sizeof word) return false;
+  std::memcpy(&word, bytes.data(), sizeof word);
+  return ((word | (word - 0x0101010101010101U)) & 0x8080808080808080U) == 0;
+}
+
 }  // namespace
 
 bool is_text(std::string_view bytes) {
   while (!bytes.empty()) {
-    const std::size_t length = character_bytes(bytes);
+    const std::size_t length = starts_with_plain_word(bytes) ? 8 : character_bytes(bytes);
     if (length == 0) return false;
     bytes.remove_prefix(length);
   }
@@ -32,6 +42,7 @@ bool is_text(std::string_view bytes) {
 }
 
 std::string to_text(std::string_view bytes, std::size_t max_characters) {
+  if (bytes.size() <= max_characters && is_text(bytes)) return std::string(bytes);
   std::string text;
   for (std::size_t count = 0; count < max_characters && !bytes.empty(); ++count) {
     const std::size_t length = character_bytes(bytes);

@@ -1,6 +1,9 @@
 #include "databases/cells.hpp"
 
+#include <variant>
+
 #include "base/text.hpp"
+#include "databases/access.hpp"
 #include "message/headers.hpp"
 
 namespace postrider::detail {
@@ -21,7 +24,9 @@ std::int64_t Cells::number() { return maybe_number().value_or(0); }
 MaybeText Cells::maybe_text() {
   const Value& cell = next();
   if (cell.is_null()) return std::nullopt;
-  return to_text(cell.text());
+  std::string text = cell.text();
+  if (is_text(text)) return text;
+  return to_text(text);
 }
 
 std::string Cells::text() { return maybe_text().value_or(""); }
@@ -31,7 +36,11 @@ std::string Cells::bytes() {
   return cell.is_null() ? "" : cell.text();
 }
 
-std::optional<Time> Cells::maybe_time() { return parse_time(text()); }
+std::optional<Time> Cells::maybe_time() {
+  const Value& cell = next();
+  if (const auto* const text = std::get_if<std::string>(&data_of(cell))) return parse_time(*text);
+  return cell.is_null() ? std::nullopt : parse_time(cell.text());
+}
 
 Message Cells::message() {
   Message found{.id = text(),

@@ -84,6 +84,7 @@ Result Rows::to_result() const {
   result.rows.reserve(static_cast<std::size_t>(size()));
   for (int row = 0; row < size(); ++row) {
     Row& cells = result.rows.emplace_back();
+    cells.reserve(result.columns.size());
     for (int column = 0; column < columns; ++column) cells.push_back(value(row, column));
   }
   for (const std::string_view change : {"INSERT", "UPDATE", "DELETE", "MERGE"}) {
