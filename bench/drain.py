@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from bench import sinks
 from bench.contenders import Contender, ceiling, on_log, on_polled_table
 from bench.pruning import wal_of_pruning
-from bench.race import drain, race, rates_of
-from bench.report import print_rates, print_table, spread, write_chart
+from bench.race import drain, print_costs, race, rates_of
+from bench.report import print_rates, write_chart
 from bench.rivals import DebeziumEngine, loop, npm_outbox
 from bench.stage import Stage
 
@@ -19,26 +19,8 @@ def _compare(
     for name in ("the ceiling", "Debezium"):  # These warm the broker and the JVM.
         drain(stage, contenders[name], make_sink)
     results = race(stage, make_sink, contenders)
-    rates = rates_of(results)
-    best = statistics.median(rates["the ceiling"])
-    print_table(
-        ("", "messages/s", "ratio", "CPU, µs", "of it PostgreSQL's", "WAL bytes", "peak MiB"),
-        (
-            (
-                name,
-                spread(rates[name]),
-                f"{statistics.median(rates[name]) / best:.2f}",
-                spread(
-                    (one.own_cpu_microseconds + one.database_cpu_microseconds for one in all), 1
-                ),
-                f"{statistics.median(one.database_cpu_microseconds for one in all):.1f}",
-                f"{statistics.median(one.wal_bytes for one in all):.1f}",
-                f"{max(one.peak_mebibytes for one in all):.0f}",
-            )
-            for name, all in results.items()
-        ),
-    )
-    write_chart(broker.lower(), f"Messages a second into {broker}", rates)
+    print_costs(results)
+    write_chart(broker.lower(), f"Messages a second into {broker}", rates_of(results))
     return statistics.median(one.wal_bytes for one in results["Postrider"])
 
 

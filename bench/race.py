@@ -2,11 +2,13 @@
 
 import contextlib
 import functools
+import statistics
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from bench.contenders import Contender
+from bench.report import print_table, spread
 from bench.sinks import MakeSink, Sink
 from bench.stage import Stage
 from bench.usage import cpu_seconds, resident_mebibytes, wal_bytes
@@ -68,3 +70,26 @@ def race(
 
 def rates_of(results: Mapping[str, list[Drain]]) -> dict[str, list[float]]:
     return {name: [one.rate for one in drains] for name, drains in results.items()}
+
+
+def print_costs(results: Mapping[str, list[Drain]]) -> None:
+    """Each rate with its ratio to the first, and what a message costs."""
+    rates = rates_of(results)
+    first = statistics.median(next(iter(rates.values())))
+    print_table(
+        ("", "messages/s", "ratio", "CPU, µs", "of it PostgreSQL's", "WAL bytes", "peak MiB"),
+        (
+            (
+                name,
+                spread(rates[name]),
+                f"{statistics.median(rates[name]) / first:.2f}",
+                spread(
+                    (one.own_cpu_microseconds + one.database_cpu_microseconds for one in all), 1
+                ),
+                f"{statistics.median(one.database_cpu_microseconds for one in all):.1f}",
+                f"{statistics.median(one.wal_bytes for one in all):.1f}",
+                f"{max(one.peak_mebibytes for one in all):.0f}",
+            )
+            for name, all in results.items()
+        ),
+    )

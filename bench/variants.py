@@ -3,8 +3,8 @@
 import functools
 from collections.abc import Callable
 
-from bench import sinks
-from bench.contenders import Contender, ceiling, on_log, on_portable, on_wal
+from bench import sinks, tables
+from bench.contenders import Contender, ceiling, on_log, on_portable
 from bench.race import drain, race, rates_of
 from bench.report import print_rates
 from bench.stage import Stage
@@ -19,10 +19,6 @@ Variant = Callable[[Stage], Contender]
 
 def _log(messages: int, *, lanes: int = 1, keys: int = KEYS) -> Variant:
     return lambda stage: on_log(stage, stage.scaled(messages), lanes=lanes, keys=keys)
-
-
-def _wal(stage: Stage) -> Contender:
-    return on_wal(stage, stage.scaled(MANY))
 
 
 def _sqlite(stage: Stage) -> Contender:
@@ -65,7 +61,8 @@ def _beside_the_ceiling(
 PARTS: dict[str, Callable[[Stage], None]] = {
     "lanes": _into_kafka("four lanes", _log(MANY, lanes=4)),
     "hot-key": _into_kafka("one hot key", _log(FEW, keys=1)),
-    "wal": _into_kafka("WAL mode", _wal),
+    "wal": tables.wal_beside_debezium,
+    "polled": tables.polled_beside_the_loop,
     "sqlite": _into_kafka("SQLite", _sqlite),
     "mariadb": _into_kafka("MariaDB", _mariadb),
     "rabbitmq-lanes": _into_rabbitmq("four lanes", _log(SOME, lanes=4)),
