@@ -25,6 +25,8 @@ struct TableSyntax {
   /// The literal {0}, such that the index of a column that `lacks_unicode` can find it.
   const char* narrow_text = "{0}";
   const char* from_hex = "";  ///< a literal of the bytes whose hex digits are {0}
+  /// {0} is an element of the array whose literal is {1}; empty if there are no arrays.
+  const char* is_in_array = "";
   const char* text_size = "";
   const char* bytes_size = "";
   const char* time_text = "";

@@ -68,6 +68,8 @@ struct TableShape {
   std::vector<TableIndex> indexes{};
   /// Orders the rows of `t` as they were written, as far as that can be known; empty if not at all.
   std::string write_order{};
+  /// Where a row of `t` is stored, which finds it without an index until it is changed; or empty.
+  std::string address{};
   /// A cheap query whose answer is `layout` until the table is altered.
   std::string layout_query{};
   std::vector<Row> layout{};

@@ -101,10 +101,10 @@ class ModelTable::Work final : public tables::TableWork {
     });
   }
 
-  std::optional<NamedRows> take(RowIds row_ids, std::size_t most_bytes) override {
+  std::optional<NamedRows> take(RowIds row_ids, detail::Budget budget) override {
     return run([&] {
       NamedRows taken = take_those(
-          {row_ids.size() + 1, most_bytes},
+          {row_ids.size() + 1, budget.bytes},
           [&](const std::string& row_id) { return std::ranges::count(row_ids, row_id) > 0; });
       for (tables::NamedRow& row : taken.rows) row.copy.digest = digest_of(*row.copy.message);
       return taken;
@@ -135,7 +135,8 @@ class ModelTable::Work final : public tables::TableWork {
   }
 
   // It does not wait for another's lock, but goes on as it would afterwards.
-  void mark(RowIds delivered, std::span<const tables::Failure> failures) override {
+  void mark(RowIds delivered, RowIds /*addresses*/,
+            std::span<const tables::Failure> failures) override {
     run([&] {
       for (const std::string& row_id : delivered) check_for_deadlock(row_id);
       for (const tables::Failure& failure : failures) check_for_deadlock(failure.row_id);

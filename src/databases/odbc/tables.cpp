@@ -20,6 +20,7 @@ detail::TableDialect within_limits(detail::TableDialect dialect) {
   dialect.syntax.most_ids = most_rows_in_a_statement;
   dialect.syntax.has_snapshots = false;
   dialect.syntax.has_wal = false;
+  dialect.syntax.is_in_array = "";
   if (*dialect.syntax.keep_as_read == '\0') dialect.syntax.keep_as_read = " FOR UPDATE";
   return dialect;
 }

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "databases/postgres/parts.hpp"
 #include "databases/postgres/session.hpp"
@@ -19,6 +20,7 @@ const detail::TableSyntax table_syntax{
     .bytes_name = R"((E'\\x' || encode({0}, 'hex')) COLLATE "C")",
     .flag_name = "{0}::integer::text",
     .from_hex = "decode('{0}', 'hex')",
+    .is_in_array = "{0} = ANY ({1})",
     .text_size = "octet_length({0}::text)",
     .bytes_size = "octet_length({0})",
     .time_text = "{0}::text",
@@ -38,8 +40,11 @@ const detail::TableSyntax table_syntax{
 
 std::string text_literal(std::string_view text) {
   std::string quoted = "E'";
-  for (const char sign : text) quoted.append(sign == '\'' || sign == '\\' ? 2 : 1, sign);
-  return quoted + '\'';
+  for (const char sign : text) {
+    if (sign == '\'' || sign == '\\') quoted += sign;
+    quoted += sign;
+  }
+  return quoted += '\'';
 }
 
 std::optional<detail::TableShape> describe_table(detail::TableQueries& queries,
@@ -51,6 +56,8 @@ std::optional<detail::TableShape> describe_table(detail::TableQueries& queries,
                           fmt::format(fmt::runtime(sql::table_layout), text_literal(quoted))});
   if (shape && shape->storage != detail::TableShape::Storage::view)
     shape->write_order = "age(t.xmin) DESC, t.cmin::text::bigint, t.ctid";
+  if (shape && !queries.execute(sql::shows_addresses, {quoted}).rows.empty())
+    shape->address = "t.ctid";
   return shape;
 }
 
@@ -70,8 +77,21 @@ class PostgresTables final : public detail::Tables {
     return describe_table(*this, name);
   }
 
+  // In one round trip.
   Result execute(const std::string& sql, const Row& parameters) override {
-    return begin(Purpose::write)->execute(sql, parameters);
+    if (sql.find('\0') != std::string::npos) throw UsageError("SQL text cannot hold NUL");
+    const std::array<Statement, 3> statements{{
+        {.sql = sql::begin_claim, .parameters = claim_settings_},
+        {.sql = sql.c_str(), .parameters = parameters, .author = Author::user},
+        {.sql = "ROLLBACK"},
+    }};
+    const ConnectionPool::Borrowed connection = server_.borrow();
+    try {
+      return connection->begin(Isolation::read_committed, statements)[1].to_result();
+    } catch (const Error&) {
+      connection->roll_back();
+      throw;
+    }
   }
 
   std::unique_ptr<detail::TableTransaction> begin(Purpose purpose) override {
@@ -81,7 +101,7 @@ class PostgresTables final : public detail::Tables {
     const Isolation isolation = purpose == Purpose::checked_write ? Isolation::repeatable_read
                                                                   : detail::isolation_for(purpose);
     auto session = begin_session(std::move(connection), server_, isolation);
-    session->execute(sql::begin_claim, Row{std::to_string(Duration(longest_idle).count())});
+    session->execute(sql::begin_claim, claim_settings_);
     return detail::transaction_of(std::move(session));
   }
 
@@ -89,6 +109,7 @@ class PostgresTables final : public detail::Tables {
 
  private:
   Server& server_;
+  const Row claim_settings_{std::to_string(Duration(longest_idle).count())};
   std::unique_ptr<detail::WalAccess> wal_ = make_wal_access(server_);
 };
 

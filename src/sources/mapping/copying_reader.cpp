@@ -22,6 +22,7 @@ std::optional<detail::SourceRows> CopyingReader::read(const detail::Lease& lease
   if (!named) return std::nullopt;
   detail::SourceRows read{.cut_short = named->cut_short,
                           .wants_checkpoint = named->wants_checkpoint};
+  read.rows.reserve(named->rows.size());
   for (NamedRow& row : named->rows) {
     if (row.copy.seq == 0) row.copy.seq = ++last_seq_;
     const Seq seq = row.copy.seq;
@@ -31,9 +32,26 @@ std::optional<detail::SourceRows> CopyingReader::read(const detail::Lease& lease
       read.rows.back().held_key = row.copy.message->key;
     // The lane counts no bytes for a row that it parks unseen, so that must not wait long.
     read.wants_checkpoint = read.wants_checkpoint || !is_ready;
-    unsettled_.emplace_hint(unsettled_.end(), seq, FreshRow{std::move(row), {now}});
+    const std::size_t bytes = row.copy.message->payload.size();
+    if (unsettled_.try_emplace(seq, FreshRow{std::move(row), {now}}).second) kept_bytes_ += bytes;
   }
   return read;
+}
+
+// Its message need not stay in memory until the checkpoint.
+void CopyingReader::on_done(Seq seq) {
+  if (const auto row = unsettled_.find(seq); row != unsettled_.end()) finish(row);
+}
+
+CopyingReader::FreshRow CopyingReader::take_out(FreshRows::iterator row) {
+  kept_bytes_ -= row->second.copy.message->payload.size();
+  return std::move(unsettled_.extract(row).mapped());
+}
+
+void CopyingReader::finish(FreshRows::iterator row) {
+  FreshRow done = take_out(row);
+  (done.seen.was_withdrawn ? finished_.put_aside : finished_.delivered)
+      .push_back(std::move(done.name));
 }
 
 void CopyingReader::recall(const detail::ParkedRequest& request, const detail::ParkedRows& read) {
@@ -89,27 +107,27 @@ void CopyingReader::settle(const detail::Checkpoint& /*checkpoint*/) {
 CopyingReader::Marks CopyingReader::marks_for(detail::Checkpoint& checkpoint) {
   Marks marks;
   for (const detail::Parking& parking : checkpoint.parked)
-    park(parking, checkpoint.copies, marks.after);
+    park(parking, checkpoint.copies, finished_);
   for (const Seq seq : checkpoint.unparked) {
     const auto row = parked_.extract(seq);  // none if it was delivered before it could be stored
     if (row && !row.mapped().seen.was_withdrawn)
       marks.before.delivered.push_back(row.mapped().name);
   }
-  std::erase_if(unsettled_, [&](const auto& entry) {
-    const auto& [seq, row] = entry;
-    if (std::ranges::binary_search(checkpoint.unsettled, seq)) return false;
-    (row.seen.was_withdrawn ? marks.after.put_aside : marks.after.delivered).push_back(row.name);
-    return true;
-  });
+  for (auto next = unsettled_.begin(); next != unsettled_.end();) {
+    const auto row = next++;
+    if (!std::ranges::binary_search(checkpoint.unsettled, row->first)) finish(row);
+  }
+  marks.after = std::exchange(finished_, {});
   return marks;
 }
 
 void CopyingReader::park(const detail::Parking& parking, std::vector<detail::Copy>& copies,
                          Results& results) {
-  if (auto fresh = unsettled_.extract(parking.seq)) {
-    const detail::Copy& copy = copies.emplace_back(std::move(fresh.mapped().copy));
+  if (const auto found = unsettled_.find(parking.seq); found != unsettled_.end()) {
+    FreshRow fresh = take_out(found);
+    const detail::Copy& copy = copies.emplace_back(std::move(fresh.copy));
     parked_[parking.seq] = {name_of(copy.row_id, copy.digest)};
-    results.put_aside.push_back(fresh.mapped().name);
+    results.put_aside.push_back(std::move(fresh.name));
   }
   ParkedRow& row = parked_.at(parking.seq);
   const int new_attempts = parking.attempts - std::exchange(row.attempts, parking.attempts);

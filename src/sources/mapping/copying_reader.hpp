@@ -5,6 +5,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "sources/mapping/named_rows.hpp"
@@ -23,8 +24,10 @@ class CopyingReader : public detail::SourceReader {
                                          detail::Instant now) final;
   void prepare(detail::Checkpoint& checkpoint) final;
   void settle(const detail::Checkpoint& checkpoint) final;
+  void on_done(detail::Seq seq) final;
   void recall(const detail::ParkedRequest& request, const detail::ParkedRows& read) final;
   std::vector<detail::Seq> withdrawn(bool must_look, detail::Instant now) final;
+  [[nodiscard]] std::size_t kept_bytes() const override { return kept_bytes_; }
 
  protected:
   /// Each row comes once, until it is marked. Nothing if the lease is lost.
@@ -70,12 +73,18 @@ class CopyingReader : public detail::SourceReader {
     Results after{};
   };
 
+  using FreshRows = std::unordered_map<detail::Seq, FreshRow>;
+
+  FreshRow take_out(FreshRows::iterator row);
+  void finish(FreshRows::iterator row);
   Marks marks_for(detail::Checkpoint& checkpoint);
   void park(const detail::Parking& parking, std::vector<detail::Copy>& copies, Results& results);
 
   detail::Position position_;
   detail::Seq last_seq_;
-  std::map<detail::Seq, FreshRow> unsettled_;
+  FreshRows unsettled_;
+  std::size_t kept_bytes_ = 0;               ///< of their payloads
+  Results finished_;                         ///< for the next checkpoint
   std::map<detail::Seq, ParkedRow> parked_;  ///< those that the lane may have in memory
   std::optional<Marks> marks_;
   detail::Instant look_at_;

@@ -135,10 +135,10 @@ std::optional<std::string> Mapping::text_of(const Value& cell, const std::string
   if (!text) return std::nullopt;
   if (column.kind == Column::Kind::flag && (text == "0" || text == "1"))
     return text == "1" ? "true" : "false";
-  return meaning_of(name, *text);
+  return meaning_of(name, std::move(*text));
 }
 
-std::string Mapping::meaning_of(const std::string& name, const std::string& text) const {
+std::string Mapping::meaning_of(const std::string& name, std::string text) const {
   if (!sql_.may_hold_bytes(name)) return text;
   return meaning_of_bytes(sql_.column(name), text, table_.uuid_bytes.value_or(UuidBytes::standard));
 }
@@ -150,11 +150,13 @@ std::string Mapping::message_id(const std::string& row_id) const {
   if (known_ != nullptr && known_->has_hex_uuids && id.size() == 32) {
     if (const auto bytes = bytes_in("\\x" + id)) return uuid_in(*bytes, UuidBytes::standard);
   }
-  return parse_uuid(id).value_or(table_.id_prefix + ':' + id);
+  std::optional<std::string> uuid = parse_uuid(id);
+  return uuid ? std::move(*uuid) : table_.id_prefix + ':' + id;
 }
 
 void Mapping::add_headers(const Row& fields, Message& message) const {
   const Columns& named = table_.columns;
+  if (named.headers.empty() && named.traceparent.empty() && table_.headers.empty()) return;
   if (!named.headers.empty() && !fields[place_of(named.headers)].is_null()) {
     const std::string json = fields[place_of(named.headers)].text();
     message.headers =
@@ -186,7 +188,7 @@ std::string Mapping::digest(const Row& fields) const {
 
 NamedRow Mapping::read(const Row& fields, Time now) const {
   const Columns& named = table_.columns;
-  const std::string row_id = fields[0].is_null() ? new_uuid() : name_in(id(), fields[0]).value();
+  std::string row_id = fields[0].is_null() ? new_uuid() : name_in(id(), fields[0]).value();
   const Time created_at =
       named.created_at.empty() ? now : read_time(text_in(fields, named.created_at)).value_or(now);
   std::optional<std::string> key = text_in(fields, named.key);
@@ -205,7 +207,7 @@ NamedRow Mapping::read(const Row& fields, Time now) const {
   message->binary = payload.kind == Column::Kind::bytes || !detail::is_text(message->payload);
   add_headers(fields, *message);
   return {.name = row_id,
-          .copy = {0, row_id, std::move(message), created_at},
+          .copy = {0, std::move(row_id), std::move(message), created_at},
           .age = now - created_at,
           .flaw = is_key_fit ? "" : unfit_key};
 }

@@ -47,9 +47,16 @@ class Mapping {
   [[nodiscard]] Select waiting_ids(bool only_due) const;
   /// The ids of those rows that are there, by the index of the id.
   [[nodiscard]] Select by_id(RowIds row_ids) const;
+  /// Of those that wait.
+  [[nodiscard]] Select waiting_by_id(RowIds row_ids) const;
+  /// The same without an index, of those that are still at one of these addresses.
+  [[nodiscard]] Select waiting_at(RowIds addresses, RowIds row_ids) const;
+  /// Whether `next_rows` gives addresses.
+  [[nodiscard]] bool has_addresses() const;
 
   /// Up to `budget.rows` rows to send, in order, for the destination $1. After the fields come the
-  /// payload's size, whether the key is held, and the time. A payload over its share is NULL.
+  /// payload's size, whether the key is held, the time, and perhaps the row's address. A payload
+  /// over its share is NULL.
   [[nodiscard]] Select next_rows(detail::Budget budget, RowIds except) const;
   /// The same cells of just these rows, with no key held; if `to_send`, of those that are due.
   [[nodiscard]] Select these_rows(RowIds row_ids, std::size_t most_bytes, bool to_send) const;
@@ -103,13 +110,14 @@ class Mapping {
                                                    const std::string& name) const;
   [[nodiscard]] std::optional<std::string> text_of(const Value& cell,
                                                    const std::string& name) const;
-  [[nodiscard]] std::string meaning_of(const std::string& name, const std::string& text) const;
+  [[nodiscard]] std::string meaning_of(const std::string& name, std::string text) const;
   [[nodiscard]] std::string message_id(const std::string& row_id) const;
   void add_headers(const Row& fields, Message& message) const;
 
   [[nodiscard]] std::vector<std::string> row_cells(std::size_t most_payload_bytes,
                                                    const std::string& is_held) const;
   [[nodiscard]] std::array<std::string, 2> payload_and_size() const;
+  [[nodiscard]] std::string nothing_is_parked() const;
   [[nodiscard]] std::string is_due() const;
   [[nodiscard]] std::string order_by(bool must_be_strict) const;
 

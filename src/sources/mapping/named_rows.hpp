@@ -20,6 +20,7 @@ struct NamedRow {
   detail::SourceRow::Kind kind = detail::SourceRow::Kind::ready;
   detail::Age age{};
   std::string_view flaw{};
+  std::string address{};  ///< where its table had it, if that makes it cheaper to mark
 };
 
 /// That of a parked row. Only a table whose ledger is in another database has digests.

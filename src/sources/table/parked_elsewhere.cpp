@@ -111,7 +111,7 @@ void mark_same_rows(TableWork& work, RowIds delivered, std::span<const Failure> 
     if (same.contains(failure.row_id))
       to_note.emplace_back(failure).row_id = id_in_name(failure.row_id);
   }
-  work.mark(ids_in(same_rows(work, delivered)), to_note);
+  work.mark(ids_in(same_rows(work, delivered)), {}, to_note);
   require_unchanged(work, failed, "when its failure is noted");
 }
 

@@ -38,7 +38,7 @@ class TableWork {
 
   /// The same of just these rows, parked or not, in this order and each with its digest. It is cut
   /// short only if the bytes ran out.
-  virtual std::optional<NamedRows> take(RowIds row_ids, std::size_t most_bytes) = 0;
+  virtual std::optional<NamedRows> take(RowIds row_ids, detail::Budget budget) = 0;
 
   /// By their ids, for those that are there, whether they wait or not.
   virtual std::map<std::string, std::string> digests(RowIds row_ids) = 0;
@@ -47,8 +47,8 @@ class TableWork {
   virtual std::vector<std::string> lock(RowIds row_ids) = 0;
 
   /// A row that is gone or no longer waits counts as done. Throws an Error that names the cause if
-  /// a delivered row would be read again.
-  virtual void mark(RowIds delivered, std::span<const Failure> failures) = 0;
+  /// a delivered row would be read again. `addresses` are any that delivered rows were read with.
+  virtual void mark(RowIds delivered, RowIds addresses, std::span<const Failure> failures) = 0;
   /// Throws what marking and committing would. Do not commit afterwards.
   virtual void try_marking(RowIds row_ids) = 0;
 
@@ -79,7 +79,7 @@ class KeyScan {
   virtual std::vector<RowKey> next(std::size_t most) = 0;
 };
 
-/// One thread uses it.
+/// One thread uses it. Another may `begin` to write beside any call but `look_again`.
 class PolledTable {
  public:
   enum class Purpose : std::uint8_t {

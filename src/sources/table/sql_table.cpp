@@ -32,15 +32,18 @@ class SqlWork final : public TableWork {
                                      RowIds except) override {
     std::vector<Row> found = claim(mapping_->next_rows(budget, except), {destination_id});
     const bool is_full = found.size() >= budget.rows;
-    const bool is_cut = complete(found, budget.bytes) >= budget.bytes;
+    const bool is_cut = complete(found, budget) >= budget.bytes;
     std::optional<NamedRows> batch = to_send(found, is_full || is_cut);
-    if (batch) hold_keys(destination_id, found, batch->rows);
+    if (!batch) return batch;
+    hold_keys(destination_id, found, batch->rows);
+    for (std::size_t at = 0; mapping_->has_addresses() && at < found.size(); ++at)
+      batch->rows[at].address = found[at].back().text();
     return batch;
   }
 
-  std::optional<NamedRows> take(RowIds row_ids, std::size_t most_bytes) override {
+  std::optional<NamedRows> take(RowIds row_ids, detail::Budget budget) override {
     std::map<std::string, Row> by_id;
-    for (Row& row : claim(mapping_->these_rows(row_ids, most_bytes, true), {}))
+    for (Row& row : claim(mapping_->these_rows(row_ids, budget.bytes, true), {}))
       by_id.emplace(id_in(row), std::move(row));
     std::vector<Row> found;
     std::vector<std::string> missing;
@@ -52,7 +55,7 @@ class SqlWork final : public TableWork {
       }
     }
     require_found_by_id(*mapping_, queries(), missing);
-    const bool is_cut = complete(found, most_bytes) >= most_bytes;
+    const bool is_cut = complete(found, budget) >= budget.bytes;
     std::optional<NamedRows> batch = to_send(found, is_cut);
     for (std::size_t at = 0; batch && at < found.size(); ++at)
       batch->rows[at].copy.digest = mapping_->digest(found[at]);
@@ -75,15 +78,13 @@ class SqlWork final : public TableWork {
   std::vector<std::string> lock(RowIds row_ids) override {
     std::vector<std::string> locked;
     for (const RowIds some : mapping_->sql().in_parts(row_ids)) {
-      Select waiting = mapping_->by_id(some);
-      waiting.where.push_back(mapping_->states().is_waiting());
-      for (const Row& row : claim(std::move(waiting), {})) locked.push_back(id_in(row));
+      for (const Row& row : claim(mapping_->waiting_by_id(some), {})) locked.push_back(id_in(row));
     }
     return locked;
   }
 
-  void mark(RowIds delivered, std::span<const Failure> failures) override {
-    mark_rows(*mapping_, *transaction_, delivered, failures);
+  void mark(RowIds delivered, RowIds addresses, std::span<const Failure> failures) override {
+    mark_rows(*mapping_, *transaction_, delivered, failures, addresses);
   }
   void try_marking(RowIds row_ids) override {
     tables::try_marking(*mapping_, *transaction_, row_ids);
@@ -109,16 +110,17 @@ class SqlWork final : public TableWork {
     return name_in(mapping_->id(), row[0]).value();
   }
 
-  /// Drops the rows that are beyond `most_bytes`, and gives the others their payloads. Returns
-  /// the size of those.
-  std::size_t complete(std::vector<Row>& rows, std::size_t most_bytes) {
+  /// Drops the rows that are beyond the budget's bytes, and gives the others their payloads.
+  /// Returns the size of those.
+  std::size_t complete(std::vector<Row>& rows, detail::Budget budget) {
     std::size_t bytes = 0;
     auto row = rows.begin();
-    for (; row != rows.end() && bytes < most_bytes; ++row) {
+    for (; row != rows.end() && bytes < budget.bytes; ++row) {
       const Value& size = (*row)[mapping_->field_count()];
       bytes += size.is_null() ? 0 : static_cast<std::size_t>(size.integer());
     }
     rows.erase(row, rows.end());
+    budget.require_room(bytes);
     fetch_large_payloads(rows);
     return bytes;
   }

@@ -26,17 +26,19 @@ constexpr std::chrono::seconds longest_wait_for_claim{2};
 /// Each poll names them, so there must not be too many.
 constexpr std::size_t most_unlocked = 8000;
 
-/// One transaction, and the rows that it has locked.
+/// One transaction, and the rows that it has locked. Without one, it only has rows to mark.
 struct Claim {
   std::unique_ptr<TableWork> work{};
   Instant ends_at{};
   std::unordered_set<std::string> unsettled{};
   std::vector<std::string> delivered{};
+  std::vector<std::string> addresses{};  ///< of those of them that have one
 };
 
 /// A shared table's rows stay locked until their batch is delivered. Any other has one reader, who
 /// passes over the rows that it has in hand: skipping a row that somebody else has locked would
-/// break its key's order. While a delivered row's mark is owed, nothing is read.
+/// break its key's order. In a backlog, each batch is marked on another thread while the next is
+/// read. While a delivered row's mark is owed, nothing is read.
 class TableReader final : public CopyingReader {
  public:
   TableReader(TableReading reading, const detail::Acquired& acquired)
@@ -55,8 +57,9 @@ class TableReader final : public CopyingReader {
   std::optional<NamedRows> read_named(const detail::Lease& /*lease*/, detail::Budget budget,
                                       Instant now) override {
     now_ = now;
+    if (!has_looked_ || claims_.size() + marked_claims_ >= most_claims || is_marking_over())
+      await_marking();
     if (!std::exchange(has_looked_, true)) table_->look_again();
-    if (claims_.size() + marked_claims_ >= most_claims || is_marking_over()) await_marking();
     if (!owed_.empty()) without_locks({});
     if (claims_.size() >= most_claims || unlocked_.size() >= most_unlocked)
       return NamedRows{.wants_checkpoint = true};
@@ -71,6 +74,7 @@ class TableReader final : public CopyingReader {
       return read_again();
     }
     NamedRows& batch = *taken;
+    marks_later_ = batch.cut_short && has_one_reader();
     if (batch.rows.empty()) return taken;
     if (!has_tried_marking_) {
       try_marking_of(batch.rows, claim.work ? *claim.work : *table_->begin(Purpose::write));
@@ -79,20 +83,22 @@ class TableReader final : public CopyingReader {
 
     lookout_.on_read(ids_of({&batch.rows.back().name, 1})[0]);
     // A claim that has failed has lost its locks, perhaps before this reader has heard of it.
-    std::erase_if(batch.rows,
-                  [&](const NamedRow& row) { return !in_hand_.insert(row.name).second; });
+    std::erase_if(batch.rows, [&](const NamedRow& row) {
+      return !in_hand_.try_emplace(row.name, row.address).second;
+    });
     for (const NamedRow& row : batch.rows)
       (claim.work ? claim.unsettled : unlocked_).insert(row.name);
     if (!claim.unsettled.empty()) claims_.push_back(std::move(claim));
-    // In a backlog, each batch is then marked while the next is read.
-    batch.wants_checkpoint = batch.cut_short && claims_.size() > 1;
+    // The batch before it is then marked.
+    batch.wants_checkpoint = (batch.cut_short && claims_.size() > 1) ||
+                             (marks_later_ && unlocked_.size() > batch.rows.size());
     return taken;
   }
 
   bool has_other_keys(const detail::Lease& /*lease*/, std::span<const std::string> keys,
                       Instant now) override {
     const auto any_unread = [&](std::vector<std::string> row_ids) {
-      const auto ids = ids_of(std::vector(in_hand_.begin(), in_hand_.end()));
+      const auto ids = ids_of(names_in_hand(in_hand_));
       const std::unordered_set<std::string> in_hand(ids.begin(), ids.end());
       std::erase_if(row_ids, [&](const std::string& row_id) { return in_hand.contains(row_id); });
       if (walk_) row_ids = elsewhere_->unparked(*table_, destination_, std::move(row_ids), now);
@@ -103,8 +109,13 @@ class TableReader final : public CopyingReader {
 
   std::optional<NamedRows> take_next(TableWork& work, detail::Budget budget) {
     if (walk_) return walk_->take(work, budget);
-    return work.take_next(destination_, budget, std::vector(unlocked_.begin(), unlocked_.end()));
+    return work.take_next(destination_, budget,
+                          has_one_reader() ? names_in_hand(in_hand_)
+                                           : std::vector(unlocked_.begin(), unlocked_.end()));
   }
+
+  /// And that one knows its rows by their ids alone.
+  [[nodiscard]] bool has_one_reader() const { return !table_->is_shared() && !walk_; }
 
   NamedRows read_again() {
     if (walk_) walk_->start_over();
@@ -120,20 +131,33 @@ class TableReader final : public CopyingReader {
     return walk_ ? same_rows_among(work, names, row_ids) : std::move(row_ids);
   }
 
-  /// Its rows have been locked since they were read, or recognised.
-  void commit_marks(const Claim& claim) const {
-    claim.work->mark(ids_of(claim.delivered), {});
-    claim.work->commit();
+  /// Its rows have been locked since they were read, or are known by their ids, or recognised.
+  void commit_marks(Claim& claim) const {
+    const auto work = claim.work ? std::move(claim.work) : table_->begin(Purpose::write);
+    work->mark(ids_of(claim.delivered), claim.addresses, {});
+    work->commit();
   }
 
+  void add_delivered(Claim& claim, const std::string& row) {
+    claim.delivered.push_back(row);
+    if (const auto found = in_hand_.find(row); found != in_hand_.end() && !found->second.empty())
+      claim.addresses.push_back(found->second);
+  }
+
+  // A row that is not in hand came from its parked copy, and must be marked before that is removed.
   void mark(const Results& results) override {
+    Claim later;
     for (const std::string& row : results.delivered) {
-      if (Claim* const claim = take(row)) {
-        claim->delivered.push_back(row);
+      if (marks_later_ && unlocked_.erase(row) > 0) {
+        add_delivered(later, row);
+      } else if (Claim* const claim = take(row)) {
+        add_delivered(*claim, row);
       } else {
         owed_.insert(row);
       }
     }
+    if (!later.delivered.empty()) claims_.push_back(std::move(later));
+    if (!marks_later_ && has_one_reader()) await_marking();
     for (const std::string& row : results.put_aside) {
       take(row);
       in_hand_.erase(row);
@@ -157,6 +181,12 @@ class TableReader final : public CopyingReader {
     if (walk_) elsewhere_->forget(row_ids);
     const auto found = names_of(row_ids, names, *table_->begin(Purpose::read));
     return {found.begin(), found.end()};
+  }
+
+  // A checkpoint is repeated until its marks are written, so a failed one sends nothing again.
+  bool wind_down() override {
+    marks_later_ = false;
+    return has_one_reader() && (marking_.valid() || !owed_.empty());
   }
 
   void close(Closing how) override {
@@ -205,7 +235,7 @@ class TableReader final : public CopyingReader {
     return claim == claims_.end() ? nullptr : &*claim;
   }
 
-  /// Ends the settled claims on another thread. Until then their locks keep them from a new claim.
+  /// Ends the settled claims on another thread. Until then no read gives their rows.
   void begin_marking() {
     const auto is_settled = [](const Claim& claim) { return claim.unsettled.empty(); };
     if (is_marking_over() || std::ranges::any_of(claims_, is_settled)) await_marking();
@@ -218,7 +248,7 @@ class TableReader final : public CopyingReader {
     for (const Claim& claim : settled)
       being_marked_.insert(being_marked_.end(), claim.delivered.begin(), claim.delivered.end());
     marking_ = std::async(launch_, [this, settled = std::move(settled)]() mutable {
-      for (const Claim& claim : std::exchange(settled, {})) commit_marks(claim);
+      for (Claim& claim : std::exchange(settled, {})) commit_marks(claim);
     });
   }
 
@@ -254,7 +284,7 @@ class TableReader final : public CopyingReader {
     const std::vector<std::string> delivered(owed_.begin(), owed_.end());
     try {
       const auto work = table_->begin(walk_ ? Purpose::checked_write : Purpose::write);
-      walk_ ? mark_same_rows(*work, delivered, failures) : work->mark(delivered, failures);
+      walk_ ? mark_same_rows(*work, delivered, failures) : work->mark(delivered, {}, failures);
       work->commit();
     } catch (const TransientError&) {
       owed_marks_.set({});  // a standby that takes over may give their ids to other rows
@@ -302,9 +332,10 @@ class TableReader final : public CopyingReader {
   Instant now_;  ///< at the latest call that gave it
   bool has_looked_ = false;
   bool has_tried_marking_ = false;
+  bool marks_later_ = false;  ///< even rows that are in no claim
   std::optional<Instant> refused_at_;
   std::list<Claim> claims_;
-  std::unordered_set<std::string> in_hand_;   ///< read, and neither marked nor parked
+  RowsInHand in_hand_;
   std::unordered_set<std::string> unlocked_;  ///< unsettled, and in no claim
   std::unordered_set<std::string> owed_;      ///< delivered, and in no claim
   std::vector<std::string> being_marked_;

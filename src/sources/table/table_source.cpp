@@ -97,9 +97,7 @@ class TableSource final : public detail::SourceAdapter, public detail::SourceIns
     if (!elsewhere_) return add_waiting_rows(*mapping, destination_id, status, most_rows);
     const bool is_whole =
         visit_unparked(destination_id, mapping->waiting_ids(false), [&](RowIds row_ids) {
-          Select rows = mapping->by_id(row_ids);
-          rows.where.push_back(mapping->states().is_waiting());
-          add_backlog(*mapping, rows, {}, status);
+          add_backlog(*mapping, mapping->waiting_by_id(row_ids), {}, status);
           return (most_rows -= std::ssize(row_ids)) > 0;
         });
     status.estimated = status.estimated || !is_whole;

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <iterator>
 #include <set>
+#include <unordered_set>
 #include <utility>
 
 namespace postrider::tables {
@@ -26,7 +27,7 @@ TableWalk::TableWalk(PolledTable& table, ParkedElsewhere& parked, std::string de
   parked_.forget_all();  // another relay may have had the lane, or a database have been restored
 }
 
-bool TableWalk::find_rows(const Names& in_hand, detail::Instant now) {
+bool TableWalk::find_rows(const RowsInHand& in_hand, detail::Instant now) {
   tend(now);
   if (!found_.empty()) return true;
   if (!scan_) {
@@ -95,10 +96,10 @@ void TableWalk::end_scan(bool is_cut, detail::Instant now) {
   rest_until_ = now + rest_;
 }
 
-void TableWalk::pass_over(const Names& in_hand, std::vector<std::string>& row_ids) {
-  const std::vector<std::string> names(in_hand.begin(), in_hand.end());
+void TableWalk::pass_over(const RowsInHand& in_hand, std::vector<std::string>& row_ids) {
+  const std::vector<std::string> names = names_in_hand(in_hand);
   const std::vector<std::string> ids = ids_in(names);
-  Names passed(ids.begin(), ids.end());
+  std::unordered_set<std::string> passed(ids.begin(), ids.end());
   if (!table_.is_shared()) {
     taken_.keep_only(passed);
     std::vector<std::string> suspects;
@@ -117,7 +118,7 @@ void TableWalk::pass_over(const Names& in_hand, std::vector<std::string>& row_id
 
 std::optional<NamedRows> TableWalk::take(TableWork& work, detail::Budget budget) {
   auto end = found_.begin() + static_cast<std::ptrdiff_t>(std::min(budget.rows, found_.size()));
-  std::optional<NamedRows> batch = work.take(std::vector(found_.begin(), end), budget.bytes);
+  std::optional<NamedRows> batch = work.take(std::vector(found_.begin(), end), budget);
   if (!batch) return batch;
   if (anchor_ && anchor_->name &&
       !is_unchanged(*table_.begin(PolledTable::Purpose::read), *anchor_->name)) {

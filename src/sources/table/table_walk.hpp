@@ -5,11 +5,11 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <unordered_set>
 #include <vector>
 
 #include "sources/table/known_rows.hpp"
 #include "sources/table/parked_elsewhere.hpp"
+#include "sources/table/rows_in_hand.hpp"
 
 namespace postrider::tables {
 
@@ -22,12 +22,10 @@ namespace postrider::tables {
 /// were taken count only if the anchor is still the same afterwards.
 class TableWalk {
  public:
-  using Names = std::unordered_set<std::string>;
-
   TableWalk(PolledTable& table, ParkedElsewhere& parked, std::string destination_id);
 
   /// Goes one short step further, and returns whether there are rows to take.
-  bool find_rows(const Names& in_hand, detail::Instant now);
+  bool find_rows(const RowsInHand& in_hand, detail::Instant now);
   /// As `TableWork::take_next`, by names.
   std::optional<NamedRows> take(TableWork& work, detail::Budget budget);
   [[nodiscard]] bool has_more() const { return scan_ || !found_.empty() || is_incomplete_; }
@@ -57,7 +55,7 @@ class TableWalk {
   /// Returns whether it has removed any.
   bool cut_at_anchor(std::vector<std::string>& row_ids);
   void end_scan(bool is_cut, detail::Instant now);
-  void pass_over(const Names& in_hand, std::vector<std::string>& row_ids);
+  void pass_over(const RowsInHand& in_hand, std::vector<std::string>& row_ids);
 
   PolledTable& table_;
   ParkedElsewhere& parked_;

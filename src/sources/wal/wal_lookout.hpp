@@ -26,6 +26,9 @@ class WalLookout {
 
   bool finds_other_key(std::span<const std::string> keys, const MessageOf& message_of);
 
+  /// Of the events that it keeps.
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
  private:
   bool fetch();
 

@@ -1,13 +1,12 @@
 #include "sources/wal/wal_reader.hpp"
 
 #include <algorithm>
-#include <deque>
-#include <unordered_map>
 #include <utility>
 
 #include "message/types.hpp"
 #include "sources/mapping/copying_reader.hpp"
 #include "sources/wal/wal_lookout.hpp"
+#include "sources/wal/wal_progress.hpp"
 
 namespace postrider::tables {
 namespace {
@@ -37,24 +36,23 @@ class WalReader final : public CopyingReader {
                                       detail::Instant /*now*/) override {
     NamedRows batch;
     std::size_t bytes = 0;
-    std::size_t rows = 0;
     // Each transaction also has its commit, even one that inserted nothing.
     for (std::size_t events = 0; !batch.cut_short; ++events) {
       std::optional<Event> event = lookout_.next();
       if (!event) break;
       if (event->kind != Event::Kind::row) {
-        note(*event);
+        progress_.add_end(*event);
       } else if (take(*event, batch.rows)) {
-        ++rows;
         bytes += batch.rows.back().copy.message->payload.size();
       }
-      batch.cut_short = rows >= budget.rows || bytes >= budget.bytes || events >= 4 * budget.rows;
+      batch.cut_short =
+          batch.rows.size() >= budget.rows || bytes >= budget.bytes || events >= 4 * budget.rows;
     }
     if (!batch.rows.empty()) table_->check(batch.rows);
     pass_over_others(batch.rows);
     if (!batch.rows.empty() && !judge(batch.rows)) return std::nullopt;
     pass_over_others(batch.rows);
-    confirm();
+    progress_.confirm(*wal_);
     return batch;
   }
 
@@ -68,9 +66,9 @@ class WalReader final : public CopyingReader {
 
   void mark(const Results& results) override {
     table_->mark(results);
-    for (const std::string& name : results.delivered) forget(name);
-    for (const std::string& name : results.put_aside) forget(name);
-    confirm();
+    for (const std::string& name : results.delivered) progress_.settle(name);
+    for (const std::string& name : results.put_aside) progress_.settle(name);
+    progress_.confirm(*wal_);
   }
 
   bool may_be_withdrawn() override { return table_->may_be_withdrawn(); }
@@ -88,27 +86,15 @@ class WalReader final : public CopyingReader {
     return has_moved;
   }
 
-  struct Boundary {
-    std::uint64_t rows_before = 0;
-    Event event{};
-  };
-
-  void note(const Event& event) {
-    const bool follows_commit = !boundaries_.empty() &&
-                                boundaries_.back().rows_before == rows_read_ &&
-                                boundaries_.back().event.kind == Event::Kind::commit;
-    if (follows_commit) {
-      boundaries_.back().event.lsn = std::max(boundaries_.back().event.lsn, event.lsn);
-    } else {
-      boundaries_.push_back({rows_read_, event});
-    }
+  [[nodiscard]] std::size_t kept_bytes() const override {
+    return CopyingReader::kept_bytes() + lookout_.bytes();
   }
 
   /// A row from around the making of the slot comes twice.
   std::optional<NamedRow> wanted_row(const Row& values) {
     std::optional<NamedRow> row = table_->read(values);
     if (row &&
-        (!detail::wants_type(types_, row->copy.message->type) || numbers_.contains(row->name)))
+        (!detail::wants_type(types_, row->copy.message->type) || progress_.is_unsettled(row->name)))
       row.reset();
     return row;
   }
@@ -116,16 +102,15 @@ class WalReader final : public CopyingReader {
   bool take(const Event& event, std::vector<NamedRow>& rows) {
     std::optional<NamedRow> row = wanted_row(event.values);
     if (!row) return false;
-    numbers_.emplace(row->name, rows_read_);
+    progress_.add_row(row->name);
     if (!event.flaw.empty()) row->flaw = event.flaw;
-    unsettled_.insert(unsettled_.end(), rows_read_++);
     rows.push_back(std::move(*row));
     return true;
   }
 
   void pass_over_others(std::vector<NamedRow>& rows) {
     std::erase_if(rows, [this](const NamedRow& row) {
-      if (row.kind == RowKind::other) forget(row.name);
+      if (row.kind == RowKind::other) progress_.settle(row.name);
       return row.kind == RowKind::other;
     });
   }
@@ -140,7 +125,7 @@ class WalReader final : public CopyingReader {
     const auto judgement = wal_->judge(probes);
     if (!judgement) return false;
     for (std::size_t at = 0; at < rows.size(); ++at) {
-      auto& [name, copy, kind, age, flaw] = rows[at];
+      auto& [name, copy, kind, age, flaw, address] = rows[at];
       kind = judgement->kinds[at];
       if (kind != RowKind::other && copy.not_before > judgement->now) kind = RowKind::delayed;
       age = judgement->now - std::max(copy.enqueued_at, copy.not_before.value_or(copy.enqueued_at));
@@ -148,44 +133,11 @@ class WalReader final : public CopyingReader {
     return true;
   }
 
-  void forget(const std::string& name) {
-    if (const auto node = numbers_.extract(name)) unsettled_.erase(node.mapped());
-  }
-
-  void confirm() {
-    const std::uint64_t settled = unsettled_.empty() ? rows_read_ : *unsettled_.begin();
-    std::uint64_t lsn = 0;
-    for (; !boundaries_.empty() && boundaries_.front().rows_before <= settled;
-         boundaries_.pop_front()) {
-      if (boundaries_.front().event.kind == Event::Kind::backlog_ends) wal_->finish_backlog();
-      lsn = std::max(lsn, boundaries_.front().event.lsn);
-    }
-    wal_->confirm(lsn);
-    // Behind a row that takes long, only the commit before each unsettled one can still matter.
-    if (boundaries_.size() > 2 * unsettled_.size() + 1000) thin_out_boundaries();
-  }
-
-  void thin_out_boundaries() {
-    std::deque<Boundary> kept;
-    for (Boundary& boundary : boundaries_) {
-      if (!kept.empty() && kept.back().event.kind == Event::Kind::commit &&
-          unsettled_.lower_bound(kept.back().rows_before) ==
-              unsettled_.lower_bound(boundary.rows_before)) {
-        kept.pop_back();
-      }
-      kept.push_back(std::move(boundary));
-    }
-    boundaries_ = std::move(kept);
-  }
-
   std::unique_ptr<detail::Wal> wal_;
   WalLookout lookout_{*wal_};
   std::unique_ptr<WalRows> table_;
   const std::vector<std::string> types_;
-  std::uint64_t rows_read_ = 0;
-  std::unordered_map<std::string, std::uint64_t> numbers_;  ///< of the unsettled rows, by name
-  std::set<std::uint64_t> unsettled_;
-  std::deque<Boundary> boundaries_;
+  WalProgress progress_;
 };
 
 }  // namespace

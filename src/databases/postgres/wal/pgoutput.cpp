@@ -1,7 +1,5 @@
 #include "databases/postgres/wal/pgoutput.hpp"
 
-#include <algorithm>
-
 #include "base/integer.hpp"
 #include "databases/postgres/rows.hpp"
 
@@ -103,12 +101,16 @@ void Decoder::read_relation(Reader& packet) {
   packet.name();
   packet.name();
   packet.letter();  // its replica identity
-  for (std::uint64_t left = packet.number(2); left > 0; --left) {
+  relation.columns.resize(request_.columns.size());
+  for (std::size_t place = 0, count = packet.number(2); place < count; ++place) {
     packet.letter();
-    Column column{packet.name(), packet.number(4)};
+    const std::string name = packet.name();
+    Column column{place, packet.number(4)};
     packet.bytes(4);  // the type's modifier
     if (base_types_.contains(column.type)) column.type = base_types_.at(column.type);
-    relation.columns.push_back(std::move(column));
+    for (std::size_t at = 0; at < request_.columns.size(); ++at) {
+      if (request_.columns[at] == name) relation.columns[at] = column;
+    }
   }
 }
 
@@ -116,20 +118,18 @@ std::optional<Event> Decoder::read_insert(Reader& packet) {
   const auto& [is_wanted, columns] = relations_.at(packet.number(4));
   if (!is_wanted) return std::nullopt;
   packet.letter();
-  std::vector<std::optional<std::string_view>> cells(packet.number(2));
-  for (auto& cell : cells) {
+  cells_.assign(packet.number(2), std::nullopt);
+  for (auto& cell : cells_) {
     if (packet.letter() == 't') cell = packet.bytes(packet.number(4));
   }
   lacking_column_ = {};
   Event event;
-  event.values.reserve(request_.columns.size());
-  for (const std::string& name : request_.columns) {
-    const auto at =
-        static_cast<std::size_t>(std::ranges::find(columns, name, &Column::name) - columns.begin());
-    if (at < std::min(cells.size(), columns.size())) {
-      add_value(event, request_, columns[at].type, cells[at]);
+  event.values.reserve(columns.size());
+  for (const std::optional<Column>& column : columns) {
+    if (column && column->place < cells_.size()) {
+      add_value(event, request_, column->type, cells_[column->place]);
     } else {
-      lacking_column_ = name;
+      lacking_column_ = request_.columns[event.values.size()];
       event.values.emplace_back();
     }
   }

@@ -33,14 +33,14 @@ class Decoder {
   class Reader;
 
   struct Column {
-    std::string name{};
+    std::size_t place = 0;  ///< among the cells of an insert
     std::uint64_t type = 0;
   };
 
   /// A table as it was when the rows that follow were inserted.
   struct Relation {
     bool is_wanted = false;
-    std::vector<Column> columns{};
+    std::vector<std::optional<Column>> columns{};  ///< for each that was asked for
   };
 
   void read_type(Reader& packet);
@@ -50,7 +50,8 @@ class Decoder {
   const detail::WalRequest& request_;
   std::function<bool(std::int64_t)> is_wanted_;
   std::map<std::uint64_t, Relation> relations_;
-  std::map<std::uint64_t, std::uint64_t> base_types_;  ///< of the domains over types that matter
+  std::map<std::uint64_t, std::uint64_t> base_types_;   ///< of the domains over types that matter
+  std::vector<std::optional<std::string_view>> cells_;  ///< here so that it is allocated once
   std::string_view lacking_column_;
   bool in_transaction_ = false;
   bool is_asked_ = false;

@@ -6,6 +6,7 @@
 
 #include "databases/postgres/wal/backlog.hpp"
 #include "databases/postgres/wal/horizon.hpp"
+#include "databases/postgres/wal/judging.hpp"
 #include "databases/postgres/wal/pgoutput.hpp"
 #include "databases/postgres/wal/slot.hpp"
 #include "databases/postgres/wal/sweep.hpp"
@@ -52,10 +53,13 @@ class Stream final : public detail::Wal {
 
   std::optional<Event> next() override {
     if (backlog_) return next_of_backlog();
-    const auto now = std::chrono::steady_clock::now();
-    if (now >= moves_at_ && (confirmed_ < rows_end_ || draining_.is_awaited)) keep_up();
+    // The clock is not read for each row.
+    if (!follows_row_ && (confirmed_ < rows_end_ || draining_.is_awaited) &&
+        std::chrono::steady_clock::now() >= moves_at_) {
+      keep_up();
+    }
     for (std::string packet; !(packet = connection_->receive()).empty();) {
-      heard_at_ = now;
+      has_heard_ = true;
       std::optional<Event> event = decoder_.read(packet);
       if (decoder_.take_request()) connection_->send(status_packet(confirmed_, false));
       if (event && event->kind == Event::Kind::row) event = completed(std::move(*event));
@@ -64,6 +68,8 @@ class Stream final : public detail::Wal {
       if (std::exchange(follows_row_, event->kind == Event::Kind::row)) rows_end_ = received_;
       return event;
     }
+    const auto now = std::chrono::steady_clock::now();
+    if (std::exchange(has_heard_, false)) heard_at_ = now;
     if (now > heard_at_ + server_.timeout()) {
       throw TransientError("the replication stream has fallen silent", "08006");
     }
@@ -72,18 +78,7 @@ class Stream final : public detail::Wal {
 
   std::optional<Judgement> judge(std::span<const Probe> rows) override {
     verify();
-    const Rows found = server_.read(
-        Server::Caller::relay,
-        {sql::judge,
-         {destination(), lease_.token, array_of(rows, &Probe::seq), array_of(rows, &Probe::row_id),
-          array_of(rows, [](const Probe& row) { return row.key.value_or(""); }),
-          array_of(rows, [](const Probe& row) { return row.key.has_value(); })}});
-    if (found.size() == 0) return std::nullopt;
-    Judgement judgement{found.time(0, 0)};
-    for (int row = 0; row < found.size(); ++row) {
-      judgement.kinds.push_back(static_cast<detail::SourceRow::Kind>(found.integer(row, 1)));
-    }
-    return judgement;
+    return judge_rows(server_, lease_, rows);
   }
 
   void finish_backlog() override {
@@ -277,6 +272,7 @@ class Stream final : public detail::Wal {
   bool is_streaming_ = false;
   bool is_outdated_ = false;  ///< the last review failed
   bool follows_row_ = false;
+  bool has_heard_ = false;  ///< since `heard_at_`
 
   // Positions in the WAL.
   std::uint64_t received_ = 0;

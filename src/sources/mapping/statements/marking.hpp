@@ -9,9 +9,9 @@ namespace postrider::tables {
 
 /// Marks or deletes the delivered rows, and notes the failures. A row that is gone or no longer
 /// waiting counts as done. Throws an Error that names the cause if a delivered one would be read
-/// again.
+/// again. `addresses` are where delivered rows were found; they may be missing or outdated.
 void mark_rows(const Mapping& mapping, detail::TableTransaction& transaction, RowIds delivered,
-               std::span<const Failure> failures);
+               std::span<const Failure> failures, RowIds addresses = {});
 
 /// For rows that a statement did not find by their ids. Throws an Error if one is waiting all the
 /// same, and could never be read or marked by its id.

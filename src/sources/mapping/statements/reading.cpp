@@ -100,14 +100,35 @@ Select Mapping::by_id(RowIds row_ids) const {
           .locking = Locking::exact};
 }
 
-// A scalar subquery is one look into an index, where NOT EXISTS might hash every parked row. The
-// first is run once, and usually spares each row the second.
+// Statistics from before a backlog say that no row waits. The index of the waiting rows then looks
+// best, and each statement would read all of it.
+Select Mapping::waiting_by_id(RowIds row_ids) const {
+  Select rows = by_id(row_ids);
+  const std::string is_waiting = states_.is_waiting();
+  rows.where.push_back(sql_.is_indexed(id().name) ? only_tested(is_waiting) : is_waiting);
+  return rows;
+}
+
+Select Mapping::waiting_at(RowIds addresses, RowIds row_ids) const {
+  return {.where = {sql_.is_at(addresses), only_tested(sql_.among(id().name, row_ids)),
+                    only_tested(states_.is_waiting())}};
+}
+
+// Only a mark by its id shows that an id repeats.
+bool Mapping::has_addresses() const { return sql_.has_addresses() && !id().unique_index.empty(); }
+
+// It is run once, and usually spares each row a look at the parked ones.
+std::string Mapping::nothing_is_parked() const {
+  return fmt::format("(SELECT 1 FROM {} AS p WHERE p.destination = $1 LIMIT 1) IS NULL",
+                     sql_.syntax().parked);
+}
+
+// A scalar subquery is one look into an index, where NOT EXISTS might hash every parked row.
 Select Mapping::unparked(bool only_due) const {
   Select rows = waiting_ids(only_due);
   rows.where.push_back(fmt::format(
-      "((SELECT 1 FROM {0} AS p WHERE p.destination = $1 LIMIT 1) IS NULL OR "
-      "(SELECT 1 FROM {0} AS p WHERE p.destination = $1 AND p.row_id = {1} LIMIT 1) IS NULL)",
-      sql_.syntax().parked, sql_.as_name(id().name)));
+      "({} OR (SELECT 1 FROM {} AS p WHERE p.destination = $1 AND p.row_id = {} LIMIT 1) IS NULL)",
+      nothing_is_parked(), sql_.syntax().parked, sql_.as_name(id().name)));
   rows.arrangement = order_by(false);
   return rows;
 }
@@ -115,20 +136,28 @@ Select Mapping::unparked(bool only_due) const {
 Select Mapping::next_rows(detail::Budget budget, RowIds except) const {
   const std::string& key = table_.columns.key;
   const std::string is_held =
-      key.empty() ? "NULL"
-                  : filled(sql_.syntax().has_line, sql_.syntax().parked, sql_.as_name(key));
-  std::vector<std::string> where = unparked(true).where;
-  if (!except.empty()) where.insert(where.begin(), "NOT (" + sql_.among(id().name, except) + ')');
-  return {.cells = row_cells(budget.bytes / budget.rows, is_held),
-          .where = std::move(where),
-          .arrangement = order_by(!key.empty()),
-          .limit = budget.rows};
+      key.empty()
+          ? "NULL"
+          : fmt::format("CASE WHEN {} THEN NULL ELSE {} END", nothing_is_parked(),
+                        filled(sql_.syntax().has_line, sql_.syntax().parked, sql_.as_name(key)));
+  Select rows{.cells = row_cells(budget.bytes / budget.rows, is_held),
+              .where = unparked(true).where,
+              .arrangement = order_by(!key.empty()),
+              .limit = budget.rows};
+  if (has_addresses()) rows.cells.push_back(sql_.shape().address);
+  // Under a plain NOT, PostgreSQL would estimate each id, and before 15 not hash them.
+  if (!except.empty()) {
+    rows.where.insert(rows.where.begin(),
+                      fmt::format("CASE WHEN {} THEN NULL ELSE 1 END IS NOT NULL",
+                                  sql_.among(id().name, except)));
+  }
+  return rows;
 }
 
 Select Mapping::these_rows(RowIds row_ids, std::size_t most_bytes, bool to_send) const {
-  Select rows = by_id(row_ids);
+  Select rows = to_send ? waiting_by_id(row_ids) : by_id(row_ids);
   rows.cells = row_cells(most_bytes / row_ids.size(), "NULL");
-  if (to_send) rows.where.insert(rows.where.end(), {states_.is_waiting(), is_due()});
+  if (to_send) rows.where.push_back(only_tested(is_due()));
   return rows;
 }
 

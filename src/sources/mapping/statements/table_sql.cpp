@@ -21,6 +21,12 @@ detail::TableShape shape_of(detail::Tables& tables, const std::string& name) {
       name));
 }
 
+/// Whether any name that the column has had can be an element of an array of its present type.
+bool suits_arrays(const Column& column) {
+  return column.kind == Column::Kind::uuid || column.kind == Column::Kind::text ||
+         (column.kind == Column::Kind::integer && !column.most);
+}
+
 }  // namespace
 
 // The codes are PostgreSQL's, and MySQL's and SQL Server's for a table and for a column.
@@ -116,8 +122,39 @@ std::string TableSql::time_for(const std::string& name, Duration from_now) const
   return filled(is_zoned ? syntax().zoned_time : syntax().time, from_now.count());
 }
 
+// One literal is parsed in a fraction of the time that a list of them takes.
+std::string TableSql::is_in_array(const std::string& cell,
+                                  std::span<const std::string> texts) const {
+  std::string elements;
+  for (const std::string& text : texts) {
+    elements += elements.empty() ? "\"" : ",\"";
+    for (const char sign : text) {
+      if (sign == '"' || sign == '\\') elements += '\\';
+      elements += sign;
+    }
+    elements += '"';
+  }
+  return filled(syntax().is_in_array, cell, tables_.literal('{' + elements + '}'));
+}
+
+bool TableSql::has_addresses() const {
+  return !shape_.address.empty() && *syntax().is_in_array != '\0';
+}
+
+std::string TableSql::is_at(std::span<const std::string> addresses) const {
+  return is_in_array(shape_.address, addresses);
+}
+
+bool TableSql::is_indexed(const std::string& name) const {
+  return std::ranges::any_of(shape_.indexes, [&](const detail::TableIndex& index) {
+    return index.condition.empty() && index.columns.front() == name;
+  });
+}
+
 // Literals take the column's own type, whatever that is. MySQL would round a number in quotes.
 std::string TableSql::among(const std::string& name, std::span<const std::string> names) const {
+  if (*syntax().is_in_array != '\0' && suits_arrays(column(name)))
+    return is_in_array(spell("{0}", name), names);
   const bool is_numeric = holds_numbers(column(name));
   const bool may_be_bytes = may_hold_bytes(name);
   const char* const text = column(name).lacks_unicode ? syntax().narrow_text : "{0}";

@@ -29,6 +29,11 @@ enum class Locking : std::uint8_t {
   claim,  ///< locks them, and passes over those that are locked
 };
 
+/// The same condition, in a form that a planner neither estimates nor looks for an index for.
+inline std::string only_tested(const std::string& condition) {
+  return "CASE WHEN " + condition + " THEN 1 END IS NOT NULL";
+}
+
 /// The parts of a SELECT.
 struct Select {
   std::vector<std::string> cells{"1"};
@@ -76,6 +81,11 @@ class TableSql {
   /// Whether `as_name` of the column is one of `names`, in a form that can use its index.
   [[nodiscard]] std::string among(const std::string& name,
                                   std::span<const std::string> names) const;
+  /// Whether rows can be found by the `address` of their shape, and whether `t` is at one of these.
+  [[nodiscard]] bool has_addresses() const;
+  [[nodiscard]] std::string is_at(std::span<const std::string> addresses) const;
+  /// Whether an index that has every row starts with that column.
+  [[nodiscard]] bool is_indexed(const std::string& name) const;
   /// In as many parts as it takes for one statement to name each.
   [[nodiscard]] std::vector<std::span<const std::string>> in_parts(
       std::span<const std::string> names) const;
@@ -83,6 +93,8 @@ class TableSql {
   [[nodiscard]] std::string list(std::span<const std::string> texts) const;
 
  private:
+  [[nodiscard]] std::string is_in_array(const std::string& cell,
+                                        std::span<const std::string> texts) const;
   [[nodiscard]] std::string query(const Select& parts) const;
   [[nodiscard]] std::string table_with(const std::string& index, Locking locking) const;
   [[nodiscard]] std::string_view spelling_of(Locking locking) const;
