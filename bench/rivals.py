@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from bench.contenders import Contender
 from bench.programs import tool
 from bench.stage import Stage
-from bench.workload import DEBEZIUM, TEXTBOOK, Table
+from bench.workload import DEBEZIUM, KEYS, TEXTBOOK, Table
 from tools.harness.java import java
 from tools.harness.ports import LOOPBACK
 from tools.harness.processes import ROOT, Process
@@ -46,13 +46,13 @@ class DebeziumEngine:
         if not self._control.readline():
             raise RuntimeError(f"Debezium failed:\n{self._jvm.last_words()}")
 
-    def with_backlog(self, messages: int, *options: str) -> Contender:
+    def with_backlog(self, messages: int, *options: str, keys: int = KEYS) -> Contender:
         @contextlib.contextmanager
         def start(to: str) -> Iterator[Process]:
             with self._stage.database() as url:
                 DEBEZIUM.create(url)
                 create_slot(url)
-                DEBEZIUM.fill(url, messages)
+                DEBEZIUM.fill(url, messages, keys)
                 with self.streaming(url, to, *options) as jvm:
                     yield jvm
 

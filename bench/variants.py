@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable
 
-from bench import sinks, tables
+from bench import hot_key, sinks, tables
 from bench.contenders import Contender, ceiling, on_log, on_portable
 from bench.race import drain, race, rates_of
 from bench.report import print_rates
@@ -60,7 +60,7 @@ def _beside_the_ceiling(
 
 PARTS: dict[str, Callable[[Stage], None]] = {
     "lanes": _into_kafka("four lanes", _log(MANY, lanes=4)),
-    "hot-key": _into_kafka("one hot key", _log(FEW, keys=1)),
+    "hot-key": hot_key.into_kafka,
     "wal": tables.wal_beside_debezium,
     "polled": tables.polled_beside_the_loop,
     "sqlite": _into_kafka("SQLite", _sqlite),

@@ -10,7 +10,9 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "base/transformed.hpp"
 #include "databases/inbox.hpp"
+#include "message/behind.hpp"
 #include "operations/pruner.hpp"
 #include "transports/blocking_calls.hpp"
 
@@ -37,12 +39,21 @@ class Filler {
     is_checked_ = true;
   }
 
-  std::vector<Outcome> deliver(Messages messages, const std::stop_token& stop) {
-    const Outcome outcome = put(messages);
-    std::vector<Outcome> outcomes(messages.size(), outcome);
-    if (messages.size() == 1 || !outcome.ambiguous) return outcomes;
-    for (std::size_t at = 0; at < messages.size() && !stop.stop_requested(); ++at) {
-      outcomes[at] = put(messages.subspan(at, 1));
+  /// A batch is stored in its order, by one transaction or by one after another.
+  std::vector<Outcome> deliver(std::span<const Parcel> parcels, const std::stop_token& stop) {
+    const std::vector<const Message*> messages =
+        detail::transformed(parcels, [](const Parcel& parcel) { return parcel.message.get(); });
+    const Outcome of_all = put(messages);
+    const bool goes_singly = messages.size() > 1 && of_all.ambiguous;
+    std::vector<Outcome> outcomes;
+    outcomes.reserve(messages.size());
+    for (std::size_t at = 0; at < messages.size(); ++at) {
+      if (at > 0 && parcels[at].follows && outcomes.back().kind != Outcome::Kind::delivered) {
+        outcomes.push_back(detail::outcome_behind());
+      } else {
+        outcomes.push_back(goes_singly && !stop.stop_requested() ? put({&messages[at], 1})
+                                                                 : of_all);
+      }
     }
     return outcomes;
   }
@@ -113,6 +124,7 @@ Endpoint endpoint(Database database, const std::string& consumer) {
           .open = detail::on_own_thread({.deliver = std::bind_front(&Filler::deliver, filler),
                                          .batch_size = most_in_a_batch,
                                          .capacity = 2 * most_in_a_batch,
+                                         .run_capacity = 2 * most_in_a_batch,
                                          .tend = std::bind_front(&Filler::tend, filler)}),
           .probe =
               [filler, consumer] {

@@ -92,7 +92,7 @@ std::vector<Dispatcher::Departure> Dispatcher::depart(Instant now) {
   } else if (!make_way_for_suspect(now)) {
     // Which of the two is first alternates, since often there is room for just one.
     for (int idle_turns = 0; idle_turns < 2;) {
-      const bool has_sent = flights_.last_ticket() % 2 == static_cast<Ticket>(idle_turns)
+      const bool has_sent = flights_.launches() % 2 == static_cast<std::uint64_t>(idle_turns)
                                 ? send_from(routes_.whole(), now)
                                 : send_from_listed(now);
       idle_turns = has_sent ? 0 : idle_turns + 1;
@@ -192,24 +192,43 @@ void Dispatcher::launch(const Offer& offer, bool is_probe, Instant now) {
   flight.follows_any_delivery = !is_probe && routes_.whole().watch->health.has_worked_since();
   flight.follows_delivery = routes_.speak_for_themselves() ? !is_probe && route.has_worked_since()
                                                            : flight.follows_any_delivery;
-  departures_.push_back({flights_.launch(flight), offer.seq});
+  if (!is_probe) flight.followers = runs_.begin(offer, flights_.capacity().runs);
+  departures_.push_back({flights_.launch(flight), offer.seq, flight.followers});
 }
 
-std::optional<Dispatcher::Landing> Dispatcher::judge(Ticket ticket, const Outcome& outcome,
+std::optional<Dispatcher::Landing> Dispatcher::judge(const Receipt& receipt, bool is_dropped,
                                                      Instant now) {
-  const auto flight = flights_.land(ticket, outcome.kind == Outcome::Kind::delivered, now);
-  if (!flight) return std::nullopt;
-  const Verdict verdict = judge_.weigh(*flight, ticket, outcome, now);
+  static const Outcome dealt_with{Outcome::Kind::delivered};
+  const Ticket ticket = receipt.ticket;
+  const Outcome& outcome = is_dropped ? dealt_with : receipt.outcome;
+  const bool is_done = outcome.kind == Outcome::Kind::delivered;
+  const auto flight = flights_.land(ticket, is_done, now);
+  if (!flight) {
+    // A follower that is answered early goes again, once it is the first.
+    if (const Flight* const run = flights_.cut_before(ticket))
+      runs_.cut(run->offer.seq, run->followers);
+    return std::nullopt;
+  }
+  const Seq seq = flight->offer.seq;
+  const Verdict verdict = judge_.weigh(*flight, is_done ? ticket : flight->sent_by, outcome, now);
+  const bool run_goes_on = flight->followers > 0 && is_done && !is_dropped;
   RouteState& route = *flight->offer.route;
-  if (verdict != Verdict::excused && verdict != Verdict::unsent) --route.offers;
+  if (is_done) runs_.note_delivery();
+  if (run_goes_on) {
+    flights_.hand_on(*flight, ticket, runs_.next_of(seq), now);
+  } else {
+    if (flight->followers > 0) runs_.cut(seq);
+    if (verdict != Verdict::excused && verdict != Verdict::unsent) --route.offers;
+  }
   list(route, now);
-  return Landing{flight->offer.seq, verdict};
+  return Landing{seq, verdict, run_goes_on};
 }
 
 void Dispatcher::recall(Instant now) {
   while (!flights_.all().empty()) {
     const Flight flight = *flights_.land(flights_.all().begin()->first, false, now);
     judge_.note_failed_probe(flight);
+    if (flight.followers > 0) runs_.cut(flight.offer.seq);
     const Offer& offer = flight.offer;
     RouteState& keeper = routes_.keeper_of(*offer.route);
     keeper.watch->queue.push(offer);

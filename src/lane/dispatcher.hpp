@@ -12,6 +12,7 @@
 #include "lane/flights.hpp"
 #include "lane/judge.hpp"
 #include "lane/routes.hpp"
+#include "lane/runs.hpp"
 
 namespace postrider::detail {
 
@@ -22,14 +23,19 @@ class Dispatcher {
   struct Departure {
     Ticket ticket = 0;
     Seq seq = 0;
+    std::size_t followers = 0;
   };
   struct Landing {
     Seq seq = 0;
     Verdict verdict = Verdict::delivered;
+    bool run_goes_on = false;  ///< the next of its key is in flight, and must not be offered
   };
 
-  Dispatcher(const Destination& destination, Routes& routes)
-      : routes_(routes), flights_(destination, routes), judge_(destination, routes, flights_) {}
+  Dispatcher(const Destination& destination, Window& window, Routes& routes)
+      : routes_(routes),
+        runs_(destination, window, routes),
+        flights_(destination, routes),
+        judge_(destination, routes, flights_) {}
 
   /// `is_backlog` says that it was read with many others.
   void offer(Offer offer, bool is_backlog, Instant now);
@@ -39,8 +45,9 @@ class Dispatcher {
   /// Whether `depart` may give any.
   [[nodiscard]] bool may_depart(Instant now) const;
   std::vector<Departure> depart(Instant now);
-  /// Nothing for a ticket that is not in flight.
-  std::optional<Landing> judge(Ticket ticket, const Outcome& outcome, Instant now);
+  /// Nothing for a ticket that is not the first of a run in flight. One that `is_dropped` counts as
+  /// delivered, but ends its run.
+  std::optional<Landing> judge(const Receipt& receipt, bool is_dropped, Instant now);
   /// Takes back all that is in flight, blaming nobody.
   void recall(Instant now);
 
@@ -67,6 +74,7 @@ class Dispatcher {
   void launch(const Offer& offer, bool is_probe, Instant now);
 
   Routes& routes_;
+  Runs runs_;
   Flights flights_;
   Judge judge_;
   std::deque<RouteState*> listed_;

@@ -1,6 +1,7 @@
 #include "lane/flights.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 namespace postrider::detail {
 namespace {
@@ -32,20 +33,47 @@ bool Flights::has_room_for(const RouteState& route) const {
 bool Flights::has_room_for_suspect() const { return suspects_ <= capacity_.usual / 4; }
 
 Ticket Flights::launch(Flight flight) {
+  const Ticket ticket = last_ticket_ + 1;
+  last_ticket_ = ticket + flight.followers;
+  ++launches_;
+  flight.was_alone = flights_.empty();
+  flight.sent_by = ticket;
+  enter(ticket, flight);
+  return ticket;
+}
+
+void Flights::hand_on(Flight landed, Ticket ticket, Seq next, Instant now) {
+  landed.offer.seq = next;
+  enter(ticket + 1, {.offer = landed.offer,
+                     .sent_at = now,
+                     .followers = landed.followers - 1,
+                     .has_followed = true,
+                     .sent_by = last_ticket_});
+}
+
+void Flights::enter(Ticket ticket, const Flight& flight) {
   RouteState& route = *flight.offer.route;
   ++route.in_flight;
   if (route.is_slow()) ++slow_;
   if (flight.offer.rank == Offer::Rank::suspect) ++suspects_;
-  flight.was_alone = flights_.empty();
-  flights_.emplace_hint(flights_.end(), ++last_ticket_, flight);
-  return last_ticket_;
+  flights_.emplace_hint(flights_.end(), ticket, flight);
+}
+
+const Flight* Flights::cut_before(Ticket ticket) {
+  const auto behind = flights_.lower_bound(ticket);
+  if (behind == flights_.begin()) return nullptr;
+  auto& [first, run] = *std::prev(behind);
+  if (ticket > first + run.followers) return nullptr;
+  run.followers = ticket - first - 1;
+  return &run;
 }
 
 std::optional<Flight> Flights::land(Ticket ticket, bool is_delivered, Instant now) {
-  const auto found = flights_.find(ticket);
+  const bool is_oldest = !flights_.empty() && flights_.begin()->first == ticket;
+  const auto found = is_oldest ? flights_.begin() : flights_.find(ticket);
   if (found == flights_.end()) return std::nullopt;
   Flight flight = found->second;
-  if (found == flights_.begin()) oldest_answered_at_ = now;
+  if (is_oldest) oldest_answered_at_ = now;
   flights_.erase(found);
   flight.was_alone = flight.was_alone && ticket == last_ticket_;
 
@@ -57,7 +85,8 @@ std::optional<Flight> Flights::land(Ticket ticket, bool is_delivered, Instant no
   if (is_delivered) {
     highest_delivered_ = std::max(highest_delivered_, ticket);
     route.highest_delivered = std::max(route.highest_delivered, ticket);
-    note_delivery(route, now - flight.sent_at, now);
+    // A follower's wait began at no known time.
+    if (!flight.has_followed) note_delivery(route, now - flight.sent_at, now);
   }
   return flight;
 }
@@ -88,11 +117,15 @@ void Flights::find_slow_routes(Instant now) {
   const std::size_t too_many =
       std::min(std::max<std::size_t>(capacity_.usual / 8, 2), capacity_.usual);
   for (const auto& [ticket, flight] : flights_) {
-    if (now < flight.sent_at + patience()) break;
+    if (now < flight.sent_at + patience()) {
+      if (flight.has_followed) continue;
+      break;
+    }
     RouteState& route = *flight.offer.route;
-    if (route.is_slow() || route.highest_delivered > ticket) continue;
-    if (highest_delivered_ > ticket || (is_blocked && route.in_flight >= too_many &&
-                                        now >= flight.sent_at + patience_without_comparison)) {
+    if (route.is_slow() || route.highest_delivered > flight.sent_by) continue;
+    if (highest_delivered_ > flight.sent_by ||
+        (is_blocked && route.in_flight >= too_many &&
+         now >= flight.sent_at + patience_without_comparison)) {
       slow_down(route, 2);
     }
   }

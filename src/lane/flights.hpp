@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <optional>
 
@@ -11,10 +12,11 @@
 
 namespace postrider::detail {
 
-/// A transport's `capacity` and `spare_capacity`.
+/// A transport's `capacity`, `spare_capacity` and `run_capacity`.
 struct Capacity {
   std::size_t usual = 1;
   std::size_t spare = 0;
+  std::size_t runs = 0;
 };
 
 struct Flight {
@@ -26,9 +28,16 @@ struct Flight {
   bool follows_delivery = false;
   bool follows_any_delivery = false;
   bool was_alone = false;  ///< for one that has landed: all the time
+
+  std::size_t followers = 0;  ///< they have the next tickets
+  bool has_followed = false;  ///< it was sent as one of those
+  /// A message with a higher ticket has surely gone out after it. For one that has followed, this
+  /// is above its own, since the transport may have kept it back until the one before was answered.
+  Ticket sent_by = 0;
 };
 
-/// The messages that are sent and not answered, and how the transport's capacity is shared.
+/// The messages that are sent and not answered, and how the transport's capacity is shared. A run
+/// is one flight, that of its first message.
 ///
 /// A route is *slow* once a message of it lingers while later ones of other routes are delivered.
 /// Its flights then take spare capacity, and it has a share of that, which grows as it answers.
@@ -38,6 +47,7 @@ class Flights {
       : destination_(destination), routes_(routes) {}
 
   void set_capacity(Capacity capacity) { capacity_ = capacity; }
+  [[nodiscard]] Capacity capacity() const { return capacity_; }
   [[nodiscard]] bool has_room() const;
   [[nodiscard]] bool has_room_for(const RouteState& route) const;
   [[nodiscard]] bool has_room_for_suspect() const;
@@ -45,6 +55,10 @@ class Flights {
   Ticket launch(Flight flight);
   /// Nothing for a ticket that is not in flight.
   std::optional<Flight> land(Ticket ticket, bool is_delivered, Instant now);
+  /// Puts `next`, the first follower of a flight that has landed as `ticket`, in its place.
+  void hand_on(Flight landed, Ticket ticket, Seq next, Instant now);
+  /// Gives up the follower that has this ticket, and those behind it. Returns their run, or null.
+  const Flight* cut_before(Ticket ticket);
 
   void find_slow_routes(Instant now);
   void slow_down(RouteState& route, std::size_t share);
@@ -53,10 +67,12 @@ class Flights {
   [[nodiscard]] Instant deadline() const;
   [[nodiscard]] const std::map<Ticket, Flight>& all() const { return flights_; }
   [[nodiscard]] Ticket last_ticket() const { return last_ticket_; }
+  [[nodiscard]] std::uint64_t launches() const { return launches_; }
   /// Those of routes that are not slow.
   [[nodiscard]] std::size_t prompt() const { return flights_.size() - slow_; }
 
  private:
+  void enter(Ticket ticket, const Flight& flight);
   [[nodiscard]] Instant::duration patience() const;
   void note_delivery(RouteState& route, Instant::duration took, Instant now);
 
@@ -65,6 +81,7 @@ class Flights {
   Capacity capacity_;
   std::map<Ticket, Flight> flights_;
   Ticket last_ticket_ = 0;
+  std::uint64_t launches_ = 0;
   Ticket highest_delivered_ = 0;
   std::size_t slow_ = 0;
   std::size_t suspects_ = 0;

@@ -54,7 +54,7 @@ std::size_t Lane::on_withdrawn(std::span<const Seq> seqs, Instant now) {
   std::size_t count = 0;
   for (const Seq seq : seqs) {
     if (!window_.has(seq)) continue;
-    if (!window_.finish_follower(seq)) {
+    if (!window_.finish_waiting(seq)) {
       if (!dispatcher_.forget(seq, routes_.of(*window_.at(seq).message))) continue;
       offer(window_.finish(seq), now);
     }
@@ -67,9 +67,17 @@ std::size_t Lane::on_withdrawn(std::span<const Seq> seqs, Instant now) {
 std::vector<Parcel> Lane::take_parcels(Instant now) {
   std::vector<Parcel> parcels;
   if (stop_deadline_) return parcels;
-  for (const auto& [ticket, seq] : dispatcher_.depart(now)) {
-    const Window::Entry& entry = window_.at(seq);
-    parcels.push_back({ticket, entry.message, entry.attempts + 1, false, entry.replays});
+  const std::vector<Dispatcher::Departure> departures = dispatcher_.depart(now);
+  parcels.reserve(departures.size());
+  for (const auto& [ticket, seq, followers] : departures) {
+    const Window::Entry* entry = &window_.at(seq);
+    for (std::size_t at = 0; at <= followers; ++at, entry = entry->next) {
+      parcels.push_back({.ticket = ticket + at,
+                         .message = entry->message,
+                         .attempt = entry->attempts + 1,
+                         .replays = entry->replays,
+                         .follows = at > 0});
+    }
   }
   return parcels;
 }
@@ -84,11 +92,10 @@ std::optional<Settlement> Lane::on_receipt(const Receipt& receipt, Instant now) 
   const Outcome& outcome = receipt.outcome;
   const bool is_dropped =
       outcome.kind == Outcome::Kind::unroutable && destination_.unroutable == Unroutable::drop;
-  static const Outcome dealt_with{Outcome::Kind::delivered};
-  const auto landing = dispatcher_.judge(receipt.ticket, is_dropped ? dealt_with : outcome, now);
+  const auto landing = dispatcher_.judge(receipt, is_dropped, now);
   if (!landing) return std::nullopt;
   has_had_events_ = true;
-  const auto [seq, verdict] = *landing;
+  const auto [seq, verdict, run_goes_on] = *landing;
   if (verdict == Verdict::unsent) return std::nullopt;
   if (verdict == Verdict::excused || verdict == Verdict::waits) {
     // Silence that cost nothing must not pass for silence that did.
@@ -113,7 +120,8 @@ std::optional<Settlement> Lane::on_receipt(const Receipt& receipt, Instant now) 
     ++unsaved_deliveries_;
   }
   last_delivery_at_ = now;
-  offer(window_.finish(seq), now);
+  const std::optional<Seq> next = window_.finish(seq);
+  if (!run_goes_on) offer(next, now);
   return settlement;
 }
 

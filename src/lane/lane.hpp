@@ -125,7 +125,7 @@ class Lane {
   Random random_;
   Window window_;
   Routes routes_;
-  Dispatcher dispatcher_{destination_, routes_};
+  Dispatcher dispatcher_{destination_, window_, routes_};
   Backlogs backlogs_{destination_, routes_, dispatcher_.flights()};
   RouteReports reports_{routes_};
   HotKeys hot_keys_{window_};

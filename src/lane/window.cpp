@@ -1,25 +1,26 @@
 #include "lane/window.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 #include <utility>
 
 namespace postrider::detail {
 namespace {
 
-std::size_t bytes_of(const Window::Entry& entry) {
-  std::size_t bytes = entry.message->payload.size();
-  for (const auto& [name, value] : entry.message->headers) bytes += name.size() + value.size();
+std::size_t bytes_of(const Message& message) {
+  std::size_t bytes = message.payload.size();
+  for (const auto& [name, value] : message.headers) bytes += name.size() + value.size();
   return bytes;
 }
 
 void count_in(Budget& used, const Window::Entry& entry) {
   ++used.rows;
-  used.bytes += bytes_of(entry);
+  used.bytes += entry.bytes;
 }
 
 void count_out(Budget& used, const Window::Entry& entry) {
   --used.rows;
-  used.bytes -= bytes_of(entry);
+  used.bytes -= entry.bytes;
 }
 
 // Writers can store any time, and an Instant spans less than three centuries.
@@ -37,7 +38,7 @@ bool Window::add(const SourceRow& row, Instant now) {
     changes_.park({row.seq, ParkedState::blocked});
     return false;
   }
-  return insert(row.seq, {.message = row.message, .waiting_since = before(now, row.age)});
+  return insert({.seq = row.seq, .message = row.message, .waiting_since = before(now, row.age)});
 }
 
 bool Window::add(const ParkedMessage& row, Instant now) {
@@ -59,25 +60,25 @@ bool Window::add(const ParkedMessage& row, Instant now) {
               key);
     return false;
   }
-  return insert(row.seq, {row.message, home, before(now, row.age), row.attempts, row.replays,
-                          row.unanswered, row.error});
+  return insert({row.seq, row.message, home, before(now, row.age), row.attempts, row.replays,
+                 row.unanswered, row.error});
 }
 
-bool Window::insert(Seq seq, Entry entry) {
-  const Entry& added = entries_.emplace(seq, std::move(entry)).first->second;
+Window::Entry& Window::entry_of(Seq seq) const {
+  Entry* const entry = entries_.find(number_of(seq));
+  if (entry == nullptr) throw std::out_of_range("a message is not in its lane's memory");
+  return *entry;
+}
+
+bool Window::insert(Entry entry) {
+  entry.bytes = bytes_of(*entry.message);
+  const std::uint64_t number = number_of(entry.seq);
+  Entry& added = entries_.add(number, std::move(entry));
   count_in(used_, added);
   if (added.home != Home::source) count_in(used_by_parked_, added);
   if (!added.message->key) return true;
-  KeyQueue& queue = queues_[*added.message->key];
-  auto place = queue.seqs.end();
-  if (added.home == Home::aside && !queue.seqs.empty()) {
-    // The first is already offered, and is of another route or older.
-    const auto stays_ahead = [&](Seq one) { return at(one).home == Home::aside && one < seq; };
-    while (std::prev(place) != queue.seqs.begin() && !stays_ahead(*std::prev(place))) --place;
-  }
-  queue.seqs.insert(place, seq);
-  queue.bytes += bytes_of(added);
-  return queue.seqs.size() == 1;
+  queues_.link(added);
+  return added.queue->rows == 1;
 }
 
 void Window::join_line(Parking parking, const std::optional<std::string>& key) {
@@ -86,7 +87,7 @@ void Window::join_line(Parking parking, const std::optional<std::string>& key) {
 }
 
 void Window::note_failure(Seq seq, std::string error, bool unanswered) {
-  Entry& entry = entries_.at(seq);
+  Entry& entry = entry_of(seq);
   entry.error = std::move(error);
   entry.unanswered = unanswered;
 }
@@ -102,110 +103,113 @@ Parking Window::parking_of(Seq seq, ParkedState state) const {
           .replays = entry.replays};
 }
 
-std::optional<Seq> Window::finish(Seq seq) {
-  if (at(seq).home != Home::source) changes_.unpark(seq, at(seq).replays);
-  return erase_first(seq);
+void Window::set_followers(Seq first, std::size_t count) {
+  Entry* entry = at(first).next;
+  for (; count > 0; --count, entry = entry->next) set_follows(*entry, true);
+  for (; entry != nullptr && entry->follows; entry = entry->next) set_follows(*entry, false);
 }
 
-bool Window::finish_follower(Seq seq) {
-  const auto found = entries_.find(seq);
-  if (found == entries_.end() || !found->second.message->key) return false;
-  const Entry& entry = found->second;
-  KeyQueue& queue = queues_.at(*entry.message->key);
-  if (queue.seqs.front() == seq) return false;
-  queue.seqs.remove(seq);
-  queue.bytes -= bytes_of(entry);
+void Window::set_follows(Entry& entry, bool follows) {
+  if (std::exchange(entry.follows, follows) == follows) return;
+  follows ? count_in(used_by_followers_, entry) : count_out(used_by_followers_, entry);
+}
+
+std::optional<Seq> Window::finish(Seq seq) {
+  Entry& entry = entry_of(seq);
   if (entry.home != Home::source) changes_.unpark(seq, entry.replays);
-  forget(seq);
+  return erase_first(entry);
+}
+
+bool Window::finish_waiting(Seq seq) {
+  Entry& entry = entry_of(seq);
+  if (entry.queue == nullptr || entry.queue->first == &entry || entry.follows) return false;
+  if (entry.home != Home::source) changes_.unpark(seq, entry.replays);
+  forget(entry);
   return true;
 }
 
 std::optional<Seq> Window::park_alone(Parking parking) {
-  const Seq seq = parking.seq;
+  Entry& entry = entry_of(parking.seq);
   changes_.park(std::move(parking));
-  return erase_first(seq);
+  return erase_first(entry);
 }
 
 void Window::park_with_key(Parking parking) {
-  const Seq seq = parking.seq;
-  const std::optional<std::string>& key = at(seq).message->key;
-  join_line(std::move(parking), key);
-  if (key) {
-    park_followers(queues_.at(*key));
-    queues_.erase(*key);
-  }
-  forget(seq);
+  Entry& entry = entry_of(parking.seq);
+  join_line(std::move(parking), entry.message->key);
+  Entry* const next = entry.next;
+  forget(entry);
+  park_from(next);
 }
 
 std::vector<std::string> Window::keys_over(Budget share) const {
   std::vector<std::string> keys;
-  for (const auto& [key, queue] : queues_) {
-    const bool too_large = queue.seqs.size() > share.rows || queue.bytes > share.bytes;
-    if (too_large && queue.seqs.size() > 1 && at(queue.seqs.front()).home != Home::line)
-      keys.push_back(key);
-  }
+  if (queues_.all().size() == used_.rows) return keys;
+  queues_.all().for_each([&](const KeyQueue& queue) {
+    const bool too_large = queue.rows > share.rows || queue.bytes > share.bytes;
+    if (too_large && queue.rows > 1 && queue.first->home != Home::line) keys.push_back(queue.key());
+  });
   std::ranges::sort(keys);
   return keys;
 }
 
 bool Window::is_reading_line_of(const std::string& key) const {
-  const auto found = queues_.find(key);
-  return found != queues_.end() && at(found->second.seqs.front()).home == Home::line;
+  const KeyQueue* const queue = queues_.find(key);
+  return queue != nullptr && queue->first->home == Home::line;
+}
+
+bool Window::has_just_one_key() const {
+  if (queues_.all().size() != 1) return false;
+  std::size_t rows = 0;
+  queues_.all().for_each([&](const KeyQueue& queue) { rows = queue.rows; });
+  return rows == used_.rows;
 }
 
 void Window::spill(const std::string& key, std::size_t most) {
-  const auto found = queues_.find(key);
-  if (found == queues_.end() || found->second.seqs.size() <= most) return;
-  KeyQueue& queue = found->second;
-  if (Entry& first = entries_.at(queue.seqs.front()); first.home != Home::line) {
-    join_line(parking_of(queue.seqs.front(), ParkedState::blocked), key);
-    if (first.home == Home::source) count_in(used_by_parked_, first);
-    first.home = Home::line;
+  const KeyQueue* const queue = queues_.find(key);
+  if (queue == nullptr || queue->rows <= most) return;
+  Entry* entry = queue->first;
+  for (; entry != nullptr && (entry == queue->first || entry->follows); entry = entry->next) {
+    if (entry->home == Home::line) continue;
+    join_line(parking_of(entry->seq, ParkedState::blocked), key);
+    if (entry->home == Home::source) count_in(used_by_parked_, *entry);
+    entry->home = Home::line;
   }
-  park_followers(queue);
+  park_from(entry);
 }
 
-void Window::park_followers(KeyQueue& queue) {
-  const Seq first = queue.seqs.front();
-  queue.seqs.pop_front();
-  for (const Seq seq : queue.seqs) {
-    if (at(seq).home != Home::line)
-      join_line(parking_of(seq, ParkedState::blocked), at(seq).message->key);
-    forget(seq);
+void Window::park_from(Entry* entry) {
+  while (entry != nullptr) {
+    if (entry->home != Home::line)
+      join_line(parking_of(entry->seq, ParkedState::blocked), entry->message->key);
+    forget(*std::exchange(entry, entry->next));
   }
-  queue = {.seqs = {first}, .bytes = bytes_of(at(first))};
 }
 
-std::optional<Seq> Window::erase_first(Seq seq) {
-  const Entry& entry = at(seq);
-  std::optional<Seq> next;
-  if (entry.message->key) {
-    const auto found = queues_.find(*entry.message->key);
-    KeyQueue& queue = found->second;
-    queue.seqs.pop_front();
-    queue.bytes -= bytes_of(entry);
-    if (queue.seqs.empty()) {
-      line_ran_out_ = line_ran_out_ || entry.home == Home::line;
-      queues_.erase(found);
-    } else {
-      next = queue.seqs.front();
-    }
-  }
-  forget(seq);
-  return next;
+std::optional<Seq> Window::erase_first(Entry& entry) {
+  Entry* const next = entry.next;
+  if (next == nullptr && entry.home == Home::line) line_ran_out_ = true;
+  forget(entry);
+  if (next == nullptr) return std::nullopt;
+  set_follows(*next, false);
+  return next->seq;
 }
 
-void Window::forget(Seq seq) {
-  const auto node = entries_.extract(seq);
-  count_out(used_, node.mapped());
-  if (node.mapped().home != Home::source) count_out(used_by_parked_, node.mapped());
+void Window::forget(Entry& entry) {
+  if (entry.queue != nullptr) queues_.unlink(entry);
+  count_out(used_, entry);
+  if (entry.home != Home::source) count_out(used_by_parked_, entry);
+  entries_.erase(number_of(entry.seq), entry);
 }
 
 std::vector<Seq> Window::seqs(bool parked) const {
+  const std::size_t count = parked ? used_by_parked_.rows : used_.rows - used_by_parked_.rows;
   std::vector<Seq> found;
-  for (const auto& [seq, entry] : entries_) {
-    if ((entry.home != Home::source) == parked) found.push_back(seq);
-  }
+  if (count == 0) return found;
+  found.reserve(count);
+  entries_.for_each([&](const Entry& entry) {
+    if ((entry.home != Home::source) == parked) found.push_back(entry.seq);
+  });
   std::ranges::sort(found);
   return found;
 }

@@ -2,16 +2,15 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <list>
-#include <memory>
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
 #include "base/instant.hpp"
+#include "base/node_table.hpp"
 #include "lane/checkpoint.hpp"
+#include "lane/key_queues.hpp"
 #include "lane/parked_changes.hpp"
 #include "lane/rows.hpp"
 
@@ -23,22 +22,8 @@ namespace postrider::detail {
 /// outside its line, which is then empty, or they are the front of that line.
 class Window {
  public:
-  enum class Home : std::uint8_t {
-    source,  ///< unsettled, so that a crash has it read again
-    loose,   ///< a parked row that is in no line
-    aside,   ///< one that is set aside, and so is older than its key's others
-    line,
-  };
-
-  struct Entry {
-    std::shared_ptr<const Message> message{};
-    Home home = Home::source;
-    Instant waiting_since{};
-    int attempts = 0;
-    int replays = 0;
-    bool unanswered = false;  ///< these two are of its last send
-    std::string error{};
-  };
+  using Entry = WindowEntry;
+  using Home = Entry::Home;
 
   /// Each returns whether the message is first of its key, and so may be sent.
   bool add(const SourceRow& row, Instant now);
@@ -48,11 +33,14 @@ class Window {
   /// What parks a message as it is.
   [[nodiscard]] Parking parking_of(Seq seq, ParkedState state) const;
 
+  /// So many of those behind `first` are in flight with it, and no others.
+  void set_followers(Seq first, std::size_t count);
+
   /// Forgets a message that is dealt with. Returns the next of its key.
   std::optional<Seq> finish(Seq seq);
 
-  /// Forgets a message that is here behind another of its key. Returns false for any other.
-  bool finish_follower(Seq seq);
+  /// Forgets a message that waits behind another of its key. Returns false for any other.
+  bool finish_waiting(Seq seq);
 
   /// Parks a message and, behind it, the rest of its key.
   void park_with_key(Parking parking);
@@ -62,17 +50,17 @@ class Window {
 
   /// The keys that have more than `share` here, and no line.
   [[nodiscard]] std::vector<std::string> keys_over(Budget share) const;
-  /// Parks a key that has more than `most` messages here, and keeps only its first in memory.
+  /// Parks a key that has more than `most` messages here, and keeps only its first in memory,
+  /// with those that follow that one.
   void spill(const std::string& key, std::size_t most = 1);
 
-  [[nodiscard]] bool has(Seq seq) const { return entries_.contains(seq); }
-  [[nodiscard]] const Entry& at(Seq seq) const { return entries_.at(seq); }
+  [[nodiscard]] bool has(Seq seq) const { return entries_.find(number_of(seq)) != nullptr; }
+  [[nodiscard]] const Entry& at(Seq seq) const { return entry_of(seq); }
   [[nodiscard]] bool is_reading_line_of(const std::string& key) const;
-  [[nodiscard]] bool has_just_one_key() const {
-    return queues_.size() == 1 && queues_.begin()->second.seqs.size() == used_.rows;
-  }
+  [[nodiscard]] bool has_just_one_key() const;
   [[nodiscard]] Budget used() const { return used_; }
   [[nodiscard]] Budget used_by_parked() const { return used_by_parked_; }
+  [[nodiscard]] Budget used_by_followers() const { return used_by_followers_; }
   [[nodiscard]] std::vector<Seq> seqs_from_source() const { return seqs(false); }
   [[nodiscard]] std::vector<Seq> parked_seqs() const { return seqs(true); }
 
@@ -82,22 +70,22 @@ class Window {
   void save_changes(Checkpoint& checkpoint);
 
  private:
-  struct KeyQueue {
-    std::list<Seq> seqs{};
-    std::size_t bytes = 0;
-  };
+  static std::uint64_t number_of(Seq seq) { return static_cast<std::uint64_t>(seq); }
 
-  bool insert(Seq seq, Entry entry);
+  [[nodiscard]] Entry& entry_of(Seq seq) const;
+  bool insert(Entry entry);
   void join_line(Parking parking, const std::optional<std::string>& key);
-  std::optional<Seq> erase_first(Seq seq);
-  void park_followers(KeyQueue& queue);
-  void forget(Seq seq);
+  void set_follows(Entry& entry, bool follows);
+  std::optional<Seq> erase_first(Entry& entry);
+  void park_from(Entry* entry);
+  void forget(Entry& entry);
   [[nodiscard]] std::vector<Seq> seqs(bool parked) const;
 
-  std::unordered_map<Seq, Entry> entries_;
-  std::unordered_map<std::string, KeyQueue> queues_;
+  NodeTable<Entry> entries_;
+  KeyQueues queues_;
   Budget used_;
   Budget used_by_parked_;
+  Budget used_by_followers_;
   ParkedChanges changes_;
   /// Until the next checkpoint, the database cannot say that these keys are held.
   std::unordered_set<std::string> unsaved_lines_;

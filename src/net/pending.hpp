@@ -6,11 +6,11 @@
 #include <functional>
 #include <limits>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include <postrider/transport.hpp>
 
+#include "base/node_table.hpp"
 #include "message/route_names.hpp"
 
 namespace postrider::net {
@@ -27,12 +27,17 @@ class Pending {
   void add(Parcel parcel) { waiting_.push_back(std::move(parcel)); }
 
   /// While `may_send`: gives `send` the next parcel, which is in flight from then on, and stays
-  /// valid until it is answered. An InvalidMessage from `send` rejects it.
+  /// valid until it is answered. An InvalidMessage from `send` rejects it. Take all of a run before
+  /// any of it is answered as delivered.
   void send_next(const std::function<void(const Parcel&)>& send);
 
   /// Null unless it is in flight or held. All that follow ignore such a ticket.
   [[nodiscard]] const Parcel* find(Ticket ticket) const;
 
+  /// Whether the next ticket is in flight or held, and follows this one.
+  [[nodiscard]] bool is_followed(Ticket ticket) const;
+
+  /// Anything but `delivered` answers the rest of its run too.
   void answer(Ticket ticket, Outcome outcome);
 
   /// It is no longer in flight, and so takes no other's turn, until it is answered or resumed. It
@@ -53,7 +58,7 @@ class Pending {
 
   [[nodiscard]] const std::deque<Parcel>& waiting() const { return waiting_; }
   [[nodiscard]] std::size_t in_flight() const { return taken_.size() - held_; }
-  [[nodiscard]] bool empty() const { return taken_.empty() && waiting_.empty(); }
+  [[nodiscard]] bool empty() const { return taken_.size() == 0 && waiting_.empty(); }
   [[nodiscard]] bool may_send() const { return !waiting_.empty() && in_flight() < limit_; }
   std::vector<Receipt> take_receipts();
 
@@ -64,12 +69,13 @@ class Pending {
     bool is_sent = true;
   };
 
+  void answer_alone(const Taken& taken, Outcome outcome);
   [[nodiscard]] std::vector<Ticket> tickets_taken() const;
 
   std::string broker_;
   detail::RouteNames routes_;
   std::deque<Parcel> waiting_;
-  std::unordered_map<Ticket, Taken> taken_;
+  detail::NodeTable<Taken> taken_;
   std::size_t held_ = 0;
   /// Grows again with each answer once no suspect is left, so that a run of bad messages does not
   /// send the whole window again for each of them.

@@ -35,6 +35,8 @@ class ReconnectingTransport final : public Transport {
     return files_ ? std::min(sending_.spare_capacity, files_->spare()) : sending_.spare_capacity;
   }
 
+  [[nodiscard]] std::size_t run_capacity() const override { return sending_.run_capacity; }
+
  private:
   void work() {
     while (!context_.waiter.stopped()) {

@@ -43,6 +43,7 @@ struct Sending {
   std::string broker{};  ///< its name and address, for reasons
   std::size_t capacity = 0;
   std::size_t spare_capacity = 0;
+  std::size_t run_capacity = 0;
   /// Each parcel in flight has a connection, and as many as `capacity` may be idle besides.
   bool opens_files = false;
   /// Returns once the broker has taken the login.

@@ -255,7 +255,7 @@ void LaneDriver::send(Instant now) {
   // Nothing is opened for a quiet lane; the first parcel is what asks for a transport.
   Lane& lane = term_->lane;
   lane.set_capacity(transport_ ? Capacity{std::max<std::size_t>(transport_->capacity(), 1),
-                                          transport_->spare_capacity()}
+                                          transport_->spare_capacity(), transport_->run_capacity()}
                                : Capacity());
   if (lane.may_send(now))
     reporter_.withdrew(

@@ -30,9 +30,10 @@ void SendWatch::answered(std::span<const Receipt> receipts) {
     if (!found) continue;
     auto& [batch, span] = found.mapped();
     const bool delivered = outcome.kind == Outcome::Kind::delivered;
-    span.end(delivered ? std::string_view() : entry_for(outcome_names, outcome.kind));
+    if (!outcome.is_behind)
+      span.end(delivered ? std::string_view() : entry_for(outcome_names, outcome.kind));
     if (meter_ == nullptr) continue;
-    meter_->answered(outcome.kind, now - batch->sent_at);
+    if (!outcome.is_behind) meter_->answered(outcome.kind, now - batch->sent_at);
     if (--batch->unanswered == 0) meter_->batch_answered(now - batch->sent_at);
   }
 }

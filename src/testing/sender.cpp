@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "base/enumeration.hpp"
@@ -39,6 +40,21 @@ std::vector<Message> make_messages(std::size_t count) {
   return messages;
 }
 
+std::vector<Message> make_run(std::size_t count) {
+  std::vector<Message> messages = make_messages(count);
+  for (Message& message : messages) message.key = "order-7";
+  return messages;
+}
+
+std::vector<std::string> first_arrivals(const std::vector<Message>& messages) {
+  std::vector<std::string> ids;
+  std::set<std::string> seen;
+  for (const Message& message : messages) {
+    if (seen.insert(message.id).second) ids.push_back(message.id);
+  }
+  return ids;
+}
+
 std::vector<std::string> ids_of(const std::vector<Message>& messages) {
   return detail::transformed(messages, &Message::id);
 }
@@ -51,13 +67,16 @@ Sender::Sender(const Endpoint& endpoint, OnFault on_fault, std::uint32_t replay_
 
 Sender::~Sender() { close(); }
 
-Sender::Tickets Sender::start(const std::vector<Message>& messages) {
+Sender::Tickets Sender::start(const std::vector<Message>& messages, bool as_run) {
   Tickets tickets;
   std::vector<Parcel> parcels;
   for (const Message& message : messages) {
     const std::scoped_lock lock(mutex_);
     tickets.push_back(++last_ticket_);
-    parcels.push_back({last_ticket_, std::make_shared<const Message>(message)});
+    if (as_run && !parcels.empty()) followers_.insert(last_ticket_);
+    parcels.push_back({.ticket = last_ticket_,
+                       .message = std::make_shared<const Message>(message),
+                       .follows = followers_.contains(last_ticket_)});
   }
   transport_->send(std::move(parcels));
   return tickets;
@@ -104,11 +123,19 @@ void Sender::close() {
   closed_ = true;
 }
 
+bool Sender::is_delivered(std::uint64_t ticket) const {
+  return outcomes_.contains(ticket) && outcomes_.at(ticket).kind == Outcome::Kind::delivered;
+}
+
 void Sender::take(const std::vector<Receipt>& receipts) {
   const std::scoped_lock lock(mutex_);
   if (closed_) on_fault_("a receipt came after the transport was destroyed");
   for (const auto& [ticket, outcome] : receipts) {
     if (ticket < 1 || ticket > last_ticket_) on_fault_("a receipt has an unknown ticket");
+    if (outcome.kind == Outcome::Kind::delivered && followers_.contains(ticket) &&
+        !is_delivered(ticket - 1)) {
+      on_fault_("a parcel was delivered before the one that it follows");
+    }
     if (!outcomes_.emplace(ticket, outcome).second) on_fault_("a parcel got two receipts");
   }
 }

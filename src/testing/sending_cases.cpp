@@ -116,11 +116,8 @@ void send_one_twice(Trial& trial) {
 
 void send_in_turn(Trial& trial) {
   Sender sender = trial.sender();
-  std::vector<Message> messages = make_messages(20);
-  for (Message& message : messages) {
-    message.key = "order-7";
-    expect_delivered({sender.send(message)});
-  }
+  const std::vector<Message> messages = make_run(20);
+  for (const Message& message : messages) expect_delivered({sender.send(message)});
   trial.expect_arrival(messages);
   if (!trial.destination.keeps_order()) return;
   require(ids_of(trial.destination.arrived()) == ids_of(messages), "they arrived in another order");

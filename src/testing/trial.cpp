@@ -91,7 +91,7 @@ void expect_prompt(const std::string& what, const std::function<void()>& action)
 
 void check_transport(Group group, const std::function<std::unique_ptr<Fixture>()>& make_fixture) {
   std::vector<std::string> failures;
-  for (const std::span<const Case> cases : {sending_cases(), trouble_cases()}) {
+  for (const std::span<const Case> cases : {sending_cases(), trouble_cases(), run_cases()}) {
     for (const Case& one : cases) {
       if (one.group != group) continue;
       try {

@@ -45,5 +45,6 @@ struct Case {
 
 std::span<const Case> sending_cases();
 std::span<const Case> trouble_cases();
+std::span<const Case> run_cases();
 
 }  // namespace postrider::testing

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <deque>
@@ -11,7 +12,7 @@
 
 #include <postrider/errors.hpp>
 
-#include "base/transformed.hpp"
+#include "message/behind.hpp"
 
 namespace postrider::detail {
 namespace {
@@ -48,7 +49,9 @@ class Caller {
         calls_.tend(stop);
         tend_at = std::chrono::steady_clock::now() + tending_interval;
       }
-      if (const std::vector<Parcel> parcels = take(stop); !parcels.empty()) deliver(parcels, stop);
+      const std::vector<Parcel> parcels = take(stop);
+      for (std::span rest = parcels; !rest.empty() && !stop.stop_requested();)
+        rest = rest.subspan(deliver(rest, stop));
     }
   }
 
@@ -78,15 +81,22 @@ class Caller {
     return parcels;
   }
 
-  void deliver(const std::vector<Parcel>& parcels, const std::stop_token& stop) {
-    const std::vector<const Message*> messages =
-        transformed(parcels, [](const Parcel& parcel) { return parcel.message.get(); });
+  /// Returns how many it has answered.
+  std::size_t deliver(std::span<const Parcel> parcels, const std::stop_token& stop) {
+    const auto behind = last_is_delivered_
+                            ? 0
+                            : std::ranges::find(parcels, false, &Parcel::follows) - parcels.begin();
+    std::vector<Outcome> outcomes =
+        behind > 0 ? std::vector(static_cast<std::size_t>(behind), outcome_behind())
+                   : calls_.deliver(parcels, stop);
+    last_is_delivered_ = outcomes.back().kind == Outcome::Kind::delivered;
     std::vector<Receipt> receipts;
-    for (Outcome& outcome : calls_.deliver(messages, stop)) {
+    receipts.reserve(outcomes.size());
+    for (Outcome& outcome : outcomes)
       receipts.push_back({parcels[receipts.size()].ticket, std::move(outcome)});
-    }
     const std::scoped_lock lock(report_mutex_);
     if (report_) report_(std::move(receipts));
+    return outcomes.size();
   }
 
   BlockingCalls calls_;
@@ -96,12 +106,14 @@ class Caller {
   std::condition_variable_any queued_;
   std::deque<Parcel> queue_;
   CallCount counted_in_;
+  bool last_is_delivered_ = true;
 };
 
 class BlockingTransport final : public Transport {
  public:
   BlockingTransport(BlockingCalls calls, TransportContext context, CallCount left_behind)
       : capacity_(calls.capacity),
+        run_capacity_(calls.run_capacity),
         caller_(std::make_shared<Caller>(std::move(calls), std::move(context))),
         left_behind_(std::move(left_behind)) {
     std::promise<void> ending;
@@ -123,9 +135,11 @@ class BlockingTransport final : public Transport {
   void send(std::vector<Parcel> parcels) override { caller_->add(std::move(parcels)); }
 
   [[nodiscard]] std::size_t capacity() const override { return capacity_; }
+  [[nodiscard]] std::size_t run_capacity() const override { return run_capacity_; }
 
  private:
   std::size_t capacity_;
+  std::size_t run_capacity_;
   std::shared_ptr<Caller> caller_;
   CallCount left_behind_;
   std::future<void> ended_;

@@ -7,10 +7,10 @@ namespace postrider {
 Endpoint make_endpoint(std::string scheme,
                        std::function<Outcome(const Message&, std::stop_token)> deliver) {
   auto deliver_one = [deliver = std::move(deliver)](
-                         std::span<const Message* const> one,
+                         std::span<const Parcel> one,
                          const std::stop_token& stop) -> std::vector<Outcome> {
     try {
-      return {deliver(*one.front(), stop)};
+      return {deliver(*one.front().message, stop)};
     } catch (...) {
       return {{Outcome::Kind::failed, "the endpoint's function threw an exception"}};
     }

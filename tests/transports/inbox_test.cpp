@@ -36,6 +36,7 @@ class InboxFixture final : public Fixture {
     return arrived_;
   }
 
+  [[nodiscard]] const TestDatabase& sandbox() const { return sandbox_; }
   [[nodiscard]] bool drops_repeats() const override { return true; }
 
   void set_condition(Condition condition) override {
@@ -86,6 +87,24 @@ TEST_P(InboxOn, KeepsAPayloadBeyondOurOwnLimit) {
   InboxFixture destination(GetParam());
   EXPECT_EQ(Sender(destination.endpoint()).send(large).kind, Outcome::Kind::delivered);
   EXPECT_TRUE(destination.arrived() == std::vector{large});
+}
+
+TEST_P(InboxOn, StoresNothingBehindARefusedMessageOfARun) {
+  InboxFixture destination(GetParam());
+  const std::string table = destination.sandbox().table("inbox_waiting");
+  destination.sandbox().execute(
+      GetParam() == Engine::sqlite
+          ? "CREATE TRIGGER picky BEFORE INSERT ON " + table +
+                " WHEN NEW.type = 'Bad' BEGIN SELECT RAISE(ABORT, 'refused'); END"
+          : "ALTER TABLE " + table + " ADD CONSTRAINT picky CHECK (type <> 'Bad')");
+  std::vector<Message> run = kit::make_run(600);  // more than one batch
+  run[3].type = "Bad";
+  const std::vector<Outcome> outcomes = Sender(destination.endpoint()).send_run(run);
+
+  EXPECT_TRUE(outcomes[3].ambiguous);
+  EXPECT_TRUE(std::ranges::all_of(std::span(outcomes).subspan(4), &Outcome::is_behind));
+  run.resize(3);
+  EXPECT_EQ(ids_of(destination.arrived()), ids_of(run));
 }
 
 }  // namespace

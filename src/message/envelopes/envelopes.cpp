@@ -8,6 +8,7 @@
 #include <postrider/errors.hpp>
 
 #include "base/enumeration.hpp"
+#include "message/behind.hpp"
 #include "message/route_names.hpp"
 #include "message/wire.hpp"
 
@@ -38,12 +39,16 @@ class WrappingTransport final : public Transport {
   void send(std::vector<Parcel> parcels) override {
     std::vector<Parcel> wrapped;
     for (const Parcel& parcel : parcels) {
+      if (parcel.follows && (wrapped.empty() || wrapped.back().ticket + 1 != parcel.ticket)) {
+        report_({{parcel.ticket, detail::outcome_behind()}});
+        continue;
+      }
       try {
         auto message = std::make_shared<Message>(*parcel.message);
         if (!parcel.is_wrapped) escape_lookalikes(message->headers);
         wrap_(*message, context_);
-        wrapped.push_back(
-            {parcel.ticket, std::move(message), parcel.attempt, true, parcel.replays});
+        wrapped.push_back({parcel.ticket, std::move(message), parcel.attempt, true, parcel.replays,
+                           parcel.follows});
       } catch (const InvalidMessage& invalid) {
         report_({{parcel.ticket, {Outcome::Kind::rejected, invalid.what()}}});
       } catch (const ConfigError& unsuitable) {
@@ -56,6 +61,7 @@ class WrappingTransport final : public Transport {
 
   [[nodiscard]] std::size_t capacity() const override { return inner_->capacity(); }
   [[nodiscard]] std::size_t spare_capacity() const override { return inner_->spare_capacity(); }
+  [[nodiscard]] std::size_t run_capacity() const override { return inner_->run_capacity(); }
 
  private:
   Wrap wrap_;

@@ -8,6 +8,7 @@
 #include <future>
 #include <span>
 #include <thread>
+#include <utility>
 
 #include <postrider/errors.hpp>
 
@@ -34,9 +35,12 @@ void wake(rd_kafka_t* /*client*/, void* waiter) { static_cast<const net::Waiter*
 
 }  // namespace
 
-Client::Client(const Settings& settings, const net::Waiter& waiter) : settings_(settings) {
+Client::Client(const Settings& settings, const net::Waiter& waiter, Adjust adjust,
+               std::shared_ptr<const void> lent)
+    : settings_(settings), lent_(std::move(lent)) {
   const bool produces = settings.role == RD_KAFKA_PRODUCER;
   Configuration configuration = settings.configuration();
+  if (adjust != nullptr) adjust(configuration.get());
   rd_kafka_conf_set_log_cb(configuration.get(), log_line);
   rd_kafka_conf_set_events(configuration.get(),
                            RD_KAFKA_EVENT_ERROR | (produces ? RD_KAFKA_EVENT_DR : 0));
@@ -61,9 +65,10 @@ Client::~Client() {
   rd_kafka_queue_cb_event_enable(queue_, nullptr, nullptr);
   rd_kafka_queue_destroy(queue_);
   // This waits for name lookups, and for a silent broker to answer a commit.
-  std::packaged_task destroy([handle = handle_, in_use_until_then = connections_] {
-    rd_kafka_destroy_flags(handle, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
-  });
+  std::packaged_task destroy(
+      [handle = handle_, in_use_until_then = std::pair(connections_, lent_)] {
+        rd_kafka_destroy_flags(handle, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
+      });
   const std::future<void> destroyed = destroy.get_future();
   std::thread(std::move(destroy)).detach();
   destroyed.wait_for(std::chrono::seconds(2));

@@ -17,8 +17,13 @@ using Metadata = std::unique_ptr<const rd_kafka_metadata_t, Destroy<rd_kafka_met
 /// A producer or a consumer, whose events wake a Waiter. librdkafka connects by itself.
 class Client {
  public:
-  /// Both must outlive it. Throws Broken.
-  Client(const Settings& settings, const net::Waiter& waiter);
+  /// Has the last word on the settings.
+  using Adjust = void (*)(rd_kafka_conf_t*);
+
+  /// The first two must outlive it. `lent` is kept until librdkafka has ended, which may be after
+  /// the destructor. Throws Broken.
+  Client(const Settings& settings, const net::Waiter& waiter, Adjust adjust = nullptr,
+         std::shared_ptr<const void> lent = {});
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
   ~Client();
@@ -38,6 +43,7 @@ class Client {
 
  private:
   const Settings& settings_;
+  std::shared_ptr<const void> lent_;
   std::shared_ptr<ConnectionWatch> connections_ = std::make_shared<ConnectionWatch>();
   rd_kafka_t* handle_ = nullptr;
   rd_kafka_queue_t* queue_ = nullptr;

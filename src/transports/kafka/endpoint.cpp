@@ -90,6 +90,7 @@ Endpoint endpoint(const std::string& url, Envelope envelope) {
                                              .broker = settings.broker,
                                              .capacity = capacity,
                                              .spare_capacity = room - capacity,
+                                             .run_capacity = most_records,
                                              .connect = std::bind_front(make_producer, settings),
                                              .probe = std::bind_front(probe, settings),
                                              .address = settings.address,

@@ -9,19 +9,19 @@
 
 #include <postrider/errors.hpp>
 
+#include "message/behind.hpp"
 #include "message/route.hpp"
-#include "message/wire.hpp"
 #include "net/broken.hpp"
 #include "net/route_queue.hpp"
-#include "transports/kafka/client.hpp"
 #include "transports/kafka/key_surveyor.hpp"
+#include "transports/kafka/record_writer.hpp"
+#include "transports/kafka/run_batches.hpp"
 
 namespace postrider::kafka {
 namespace {
 
 using Kind = Outcome::Kind;
 using net::Clock;
-using RecordHeaders = std::unique_ptr<rd_kafka_headers_t, Destroy<rd_kafka_headers_destroy>>;
 
 /// librdkafka says that all brokers are down as soon as one address of a host has failed.
 constexpr auto time_to_come_up = std::chrono::milliseconds(300);
@@ -31,25 +31,6 @@ constexpr auto time_to_come_up = std::chrono::milliseconds(300);
 constexpr std::size_t batch_bytes = 1'000'000;
 constexpr int hang_ups_to_reject = 3;
 constexpr auto hang_ups_are_counted_every = std::chrono::milliseconds(100);
-
-RecordHeaders headers_of(const Parcel& parcel, bool with_key) {
-  const Message& message = *parcel.message;
-  RecordHeaders headers(rd_kafka_headers_new(message.headers.size() + 7));
-  const auto add = [&](std::string_view name, std::string_view value) {
-    if (name == detail::wire::key && !with_key) return;
-    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the sizes go with them
-    rd_kafka_header_add(headers.get(), name.data(), std::ssize(name), value.data(),
-                        std::ssize(value));
-  };
-  detail::wire::for_each_header(message, {parcel.is_wrapped}, add);
-  return headers;
-}
-
-std::size_t bytes_of(const Message& message) {
-  std::size_t bytes = message.payload.size();
-  for (const auto& [name, value] : message.headers) bytes += name.size() + value.size();
-  return bytes;
-}
 
 /// One record can earn these for its whole batch.
 bool strikes_a_batch(rd_kafka_resp_err_t error) {
@@ -68,13 +49,15 @@ struct Outlet {
   bool is_named = false;             ///< in an outcome `delivered`
 };
 
+/// Of a run, only one parcel at a time goes this way, where it shares batches with other keys.
 class Producer final : public net::Sender {
  public:
   Producer(Settings settings, const net::SenderContext& context)
       : settings_(std::move(settings)),
         topic_(settings_.topic),
         context_(context),
-        client_(settings_, context.waiter) {
+        writer_(settings_, context.waiter),
+        batches_(settings_, context.waiter) {
     if (settings_.surveys_keys) surveyor_.emplace(settings_, context.waiter);
   }
 
@@ -88,18 +71,20 @@ class Producer final : public net::Sender {
     }
     if (down_by_ && (pending.empty() || Clock::now() >= *down_by_)) require_broker(pending);
     if (surveyor_) take_findings(pending);
-    while (pending.may_send()) {
-      pending.send_next([&](const Parcel& parcel) {
-        Outlet& outlet = outlet_for(topic_.render(*parcel.message, context_.source));
-        outlet.queue.add(parcel.ticket);
-        produce_waiting(outlet, pending);
-      });
+    while (pending.may_send()) pending.send_next([&](const Parcel& one) { take(one, pending); });
+    for (const auto& [topic, ticket, has_timed_out] : batches_.exchange(pending)) {
+      if (has_timed_out) {
+        pending.answer(ticket, outcome_of(RD_KAFKA_RESP_ERR__MSG_TIMED_OUT, topic));
+      } else {
+        send(outlets_.at(topic), ticket, pending);
+      }
     }
   }
 
   void wait() override {
-    context_.waiter.sleep(large_.empty() ? down_by_.value_or(Clock::time_point::max())
-                                         : Clock::now() + hang_ups_are_counted_every);
+    context_.waiter.sleep(
+        std::min(batches_.due_at(), large_.empty() ? down_by_.value_or(Clock::time_point::max())
+                                                   : Clock::now() + hang_ups_are_counted_every));
   }
 
  private:
@@ -125,6 +110,20 @@ class Producer final : public net::Sender {
     // They were only queued, so their silence says nothing about them.
     if (!has_delivered_) throw net::Unavailable(trouble_);
     throw net::Broken(trouble_);
+  }
+
+  void take(const Parcel& parcel, net::Pending& pending) {
+    const Outlet* const before = last_outlet_;
+    if (before == nullptr || !is_one_topic_)
+      last_outlet_ = &outlet_for(topic_.render(*parcel.message, context_.source));
+    if (!parcel.follows) return send(*last_outlet_, parcel.ticket, pending);
+    // An application's own `route_of` may give two topics one name.
+    if (last_outlet_ != before) pending.answer(parcel.ticket, detail::outcome_behind());
+  }
+
+  void send(Outlet& outlet, net::Pending::Ticket ticket, net::Pending& pending) {
+    outlet.queue.add(ticket);
+    produce_waiting(outlet, pending);
   }
 
   Outlet& outlet_for(const std::string& topic) {
@@ -163,27 +162,17 @@ class Producer final : public net::Sender {
     }
   }
 
-  // The record's timestamp is the present: an older one could have it deleted before it is read.
   std::optional<Outcome> produce(Outlet& outlet, const Parcel& parcel) {
-    const Message& message = *parcel.message;
     const std::string& topic = outlet.name;
     if (!outlet.handle)
       outlet.handle.reset(rd_kafka_topic_new(client_.get(), topic.c_str(), nullptr));
     if (!outlet.handle) return outcome_of(rd_kafka_last_error(), topic);
-    std::optional<std::string> key = message.key;
-    if (key && settings_.key_converter) key = settings_.key_converter->record_key(*key);
-    RecordHeaders headers = headers_of(parcel, key != message.key);
-    // The payload is copied, since a client that is slow to end outlives the parcel.
-    const rd_kafka_resp_err_t error = rd_kafka_producev(
-        client_.get(), RD_KAFKA_VTYPE_RKT, outlet.handle.get(),                  //
-        RD_KAFKA_VTYPE_VALUE, message.payload.data(), message.payload.size(),    //
-        RD_KAFKA_VTYPE_KEY, key ? key->data() : nullptr, key ? key->size() : 0,  //
-        RD_KAFKA_VTYPE_MSGFLAGS, RD_KAFKA_MSG_F_COPY,                            //
-        RD_KAFKA_VTYPE_HEADERS, headers.get(), RD_KAFKA_VTYPE_OPAQUE, &parcel, RD_KAFKA_VTYPE_END);
+    Record record(parcel, settings_);
+    const std::size_t bytes = record.bytes;
+    const rd_kafka_resp_err_t error = writer_.produce(outlet.handle, std::move(record));
     if (error == RD_KAFKA_RESP_ERR__FATAL) throw net::Broken("the producer has failed for good");
     if (error != RD_KAFKA_RESP_ERR_NO_ERROR) return outcome_of(error, topic);
-    [[maybe_unused]] const auto* const owned_by_the_record = headers.release();
-    if (const std::size_t bytes = bytes_of(message); bytes > batch_bytes) {
+    if (bytes > batch_bytes) {
       if (large_.empty()) client_.connections().forget_hang_ups();
       large_.emplace(parcel.ticket, bytes);
     }
@@ -194,7 +183,7 @@ class Producer final : public net::Sender {
   void take_reports(const Event& event, net::Pending& pending) {
     Outlet* outlet = nullptr;
     while (const rd_kafka_message_t* const report = rd_kafka_event_message_next(event.get())) {
-      const auto ticket = static_cast<const Parcel*>(report->_private)->ticket;
+      const auto ticket = writer_.take(*report);
       if (outlet == nullptr) outlet = &outlets_.at(rd_kafka_topic_name(report->rkt));
       if (large_.erase(ticket) > 0) client_.connections().forget_hang_ups();
       if (report->err == RD_KAFKA_RESP_ERR_NO_ERROR) {
@@ -202,6 +191,7 @@ class Producer final : public net::Sender {
         trouble_.clear();
         has_delivered_ = true;
         outlet->queue.answer(ticket, delivery_to(*outlet), pending);
+        if (pending.is_followed(ticket)) go_on(*outlet, report->partition, ticket + 1, pending);
       } else if (strikes_a_batch(report->err)) {
         outlet->queue.answer_if_alone(ticket, outcome_of(report->err, outlet->name), pending);
       } else {
@@ -209,6 +199,15 @@ class Producer final : public net::Sender {
       }
     }
     if (outlet != nullptr) produce_waiting(*outlet, pending);
+  }
+
+  void go_on(Outlet& outlet, std::int32_t partition, net::Pending::Ticket next,
+             const net::Pending& pending) {
+    if (batches_.wants(next, pending)) {
+      batches_.add({outlet.name, partition}, next);
+    } else {
+      outlet.queue.add(next);
+    }
   }
 
   void take_error(const Event& event) {
@@ -223,36 +222,35 @@ class Producer final : public net::Sender {
 
   // A broker that lags, as after a restart, may deny a topic later, and that must drop no message.
   Outcome delivery_to(Outlet& outlet) const {
-    if (topic_.is_constant() || std::exchange(outlet.is_named, true)) return {Kind::delivered};
+    if (is_one_topic_ || std::exchange(outlet.is_named, true)) return {Kind::delivered};
     return {.kind = Kind::delivered, .topic = outlet.name};
   }
 
   [[nodiscard]] Outcome outcome_of(const KeyFinding& finding) const {
     return {.kind = Kind::unavailable,
             .reason = finding.fault,
-            .of_route = !topic_.is_constant() && finding.result != KeyFinding::Result::unreachable};
+            .of_route = !is_one_topic_ && finding.result != KeyFinding::Result::unreachable};
   }
 
   [[nodiscard]] Outcome outcome_of(rd_kafka_resp_err_t error, std::string_view topic) const {
     const std::string reason = fmt::format("topic {:?}: {}", topic, rd_kafka_err2str(error));
     if (strikes_a_batch(error)) return {Kind::rejected, reason};
-    const bool same_for_all = topic_.is_constant();
     switch (error) {
       case RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART:
       case RD_KAFKA_RESP_ERR__UNKNOWN_TOPIC:
       case RD_KAFKA_RESP_ERR__UNKNOWN_PARTITION:
-        return {.kind = same_for_all ? Kind::unavailable : Kind::unroutable,
+        return {.kind = is_one_topic_ ? Kind::unavailable : Kind::unroutable,
                 .reason = fmt::format("there is no topic {:?}; create it", topic),
                 .topic = std::string(topic)};
       case RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED:
       case RD_KAFKA_RESP_ERR_TOPIC_EXCEPTION:
       case RD_KAFKA_RESP_ERR_POLICY_VIOLATION:
-        return {.kind = Kind::unavailable, .reason = reason, .of_route = !same_for_all};
+        return {.kind = Kind::unavailable, .reason = reason, .of_route = !is_one_topic_};
       default:
         // A partition without a leader or enough replicas is no fault of the messages for it.
         return {.kind = Kind::unavailable,
                 .reason = trouble_.empty() ? reason : reason + "; " + trouble_,
-                .of_route = !same_for_all && client_.connections().is_connected() &&
+                .of_route = !is_one_topic_ && client_.connections().is_connected() &&
                             error != RD_KAFKA_RESP_ERR__QUEUE_FULL &&
                             error != RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED};
     }
@@ -260,9 +258,13 @@ class Producer final : public net::Sender {
 
   const Settings settings_;
   const detail::Route topic_;
+  const bool is_one_topic_ = topic_.is_constant();
   const net::SenderContext& context_;
-  Client client_;
+  RecordWriter writer_;
+  const Client& client_ = writer_.client();
+  RunBatches batches_;
   std::map<std::string, Outlet> outlets_;
+  Outlet* last_outlet_ = nullptr;
   std::optional<KeySurveyor> surveyor_;
   std::map<net::Pending::Ticket, std::size_t> large_;  ///< the sizes that are over `batch_bytes`
   bool has_delivered_ = false;

@@ -55,17 +55,19 @@ LineWriter::LineWriter(int descriptor, bool is_regular_file)
 
 LineWriter::~LineWriter() { close(descriptor_); }
 
-Outcome LineWriter::write(std::string line, const std::stop_token& stop) {
+std::size_t LineWriter::bytes_at_once() const { return is_regular_file_ ? 64 * 1024 : PIPE_BUF; }
+
+Outcome LineWriter::write(std::string lines, const std::stop_token& stop) {
   detail::block_sigpipe();
   std::unique_lock lock(mutex_);
   if (!freed_.wait(lock, stop, [this] { return !busy_; })) return stopped();
   busy_ = true;
   lock.unlock();
 
-  // A line that an earlier call left half written is finished first, or it would spoil this one.
+  // What an earlier call left half written is finished first, or it would spoil these lines.
   Outcome outcome = written_ > 0 ? write_pending(stop) : Outcome{Outcome::Kind::delivered};
   if (outcome.kind == Outcome::Kind::delivered) {
-    pending_ = std::move(line);
+    pending_ = std::move(lines);
     outcome = write_pending(stop);
   }
 

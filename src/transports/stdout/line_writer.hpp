@@ -23,8 +23,11 @@ class LineWriter {
   LineWriter& operator=(const LineWriter&) = delete;
   ~LineWriter();
 
+  /// Lines may go together up to this size. A pipe then takes them whole, as it does a short line.
+  [[nodiscard]] std::size_t bytes_at_once() const;
+
   /// Waits for room until `stop`. It blocks SIGPIPE on the calling thread, for good.
-  Outcome write(std::string line, const std::stop_token& stop);
+  Outcome write(std::string lines, const std::stop_token& stop);
 
  private:
   Outcome write_pending(const std::stop_token& stop);
