@@ -91,6 +91,7 @@ detail::ParkedRows StoreTest::read_parked(const Lease& lease,
 }
 
 void StoreTest::checkpoint(const Lease& lease, const Checkpoint& checkpoint) {
+  detail::store_of(db).engine().number_all_messages();  // as the read before it would have
   ASSERT_TRUE(ledger->checkpoint(lease, checkpoint));
 }
 
