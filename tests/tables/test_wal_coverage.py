@@ -72,8 +72,7 @@ def test_a_child_that_came_while_no_relay_ran_keeps_its_place_in_the_key(make, s
     table.insert()
     table.run("migrate")
     ids = [table.insert(), table.insert("child", before=CHILD), table.insert()]
-    # Until the server has counted the child's row, doctor takes it for a deleted one.
-    wait_for(lambda: table.finding()["level"] == "warning", "doctor to warn")
+    assert table.finding()["level"] == "warning"
 
     assert first_arrivals(table.drain()) == ids
 

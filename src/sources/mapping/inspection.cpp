@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <iterator>
+#include <thread>
 
+#include "base/transformed.hpp"
 #include "sources/mapping/statements/marking.hpp"
 #include "sources/mapping/statements/survey.hpp"
 
@@ -14,6 +16,8 @@ namespace {
 using detail::Finding;
 
 constexpr std::size_t most_tried_rows = 100;
+constexpr int most_tries_of_locked_rows = 10;
+constexpr Duration pause_for_locked_rows{30};
 
 std::string fix_for_denial(const Mapping& mapping, std::string_view error) {
   const TableSql& sql = mapping.sql();
@@ -26,16 +30,33 @@ std::string fix_for_denial(const Mapping& mapping, std::string_view error) {
                      grantee);
 }
 
-void try_first_rows(const Mapping& mapping) {
-  Select first = mapping.waiting_ids(false);
-  first.arrangement.clear();
-  first.limit = most_tried_rows;
-  if (mapping.is_shared()) first.locking = Locking::claim;
+std::vector<std::string> first_cells(const std::vector<Row>& rows) {
+  return detail::transformed(rows, [](const Row& row) { return row[0].text(); });
+}
+
+/// Returns the ids of those that it has tried. In a shared table it passes over locked ones.
+std::vector<std::string> try_rows(const Mapping& mapping, Select rows) {
+  if (mapping.is_shared()) rows.locking = Locking::claim;
   const auto transaction = mapping.tables().begin(detail::Tables::Purpose::write);
-  std::vector<std::string> row_ids;
-  for (const Row& row : transaction->execute(mapping.sql().select(first), {}).rows)
-    row_ids.push_back(row[0].text());
+  std::vector<std::string> row_ids =
+      first_cells(transaction->execute(mapping.sql().select(rows), {}).rows);
   try_marking(mapping, *transaction, row_ids);
+  return row_ids;
+}
+
+// The very row that cannot be marked is locked for a moment whenever a relay tries it again.
+void try_first_rows(const Mapping& mapping) {
+  Select rows = mapping.waiting_ids(false);
+  rows.arrangement.clear();
+  rows.limit = most_tried_rows;
+  std::vector<std::string> untried;
+  if (mapping.is_shared()) untried = first_cells(mapping.sql().rows(rows));
+  for (int tries = 1;; ++tries) {
+    for (const std::string& row_id : try_rows(mapping, rows)) std::erase(untried, row_id);
+    if (untried.empty() || tries == most_tries_of_locked_rows) return;
+    std::this_thread::sleep_for(pause_for_locked_rows);
+    rows = mapping.waiting_by_id(untried);
+  }
 }
 
 void add_advice(const Mapping& mapping, std::vector<Finding>& findings) {

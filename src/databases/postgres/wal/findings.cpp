@@ -68,7 +68,7 @@ MaybeFinding check_slot(Server& server, Slot& slot, const WalServer& facts) {
   const Publication& publication = slot.publication();
   if (!slot.is_recorded()) return check_before_slot(server, publication, facts);
   const std::vector<Lapse> lapses = slot.coverage().lapses();
-  if (MaybeFinding loss = slot.coverage().loss(lapses)) return loss;
+  if (MaybeFinding loss = slot.loss(lapses)) return loss;
 
   MaybeFinding warning;
   const auto warn = [&](std::string summary, const char* fix) {

@@ -162,12 +162,16 @@ bool Slot::publish_parts() {
   return has_dropped;
 }
 
-void Slot::require_no_loss(std::span<const Lapse> lapses) {
+std::optional<detail::Finding> Slot::loss(std::span<const Lapse> lapses) {
   // The server's counts of deleted rows come up to seconds late, but ANALYZE finds those at once.
   for (const Lapse& lapse : lapses) {
     if (!keeps_rows_ && !lapse.may_lose_rows) server_.borrow()->run_script("ANALYZE " + lapse.name);
   }
-  throw_if<IntegrityError>(coverage_.loss(lapses));
+  return coverage_.loss(lapses);
+}
+
+void Slot::require_no_loss(std::span<const Lapse> lapses) {
+  throw_if<IntegrityError>(loss(lapses));
 }
 
 void Slot::take_over() {

@@ -36,7 +36,8 @@ class Slot {
   /// every row until now.
   std::vector<Lapse> review();
 
-  /// Throws IntegrityError if reading the table now cannot make these good.
+  /// Why reading the table now cannot make these good. The second throws it as an IntegrityError.
+  std::optional<detail::Finding> loss(std::span<const Lapse> lapses);
   void require_no_loss(std::span<const Lapse> lapses);
 
   /// Takes it from any relay that still has it.
