@@ -136,7 +136,7 @@ def test_a_relay_outlasts_transient_errors(new_shop, stand_in, start, tmp_path):
     faults = [
         ("LOGIN", (40613, "Unavailable.")),
         ("SELECT TOP", (40197, "Retry.")),
-        ("AND 1 = 1 OPTION", FAIL_AMONG_ROWS),
+        ("WHEN 1 = 1 THEN", FAIL_AMONG_ROWS),
         ("UPDATE t", DROP),
         ("UPDATE t", (1205, "Deadlock.")),
     ]
