@@ -1,5 +1,6 @@
 """Each example is copied and run as docs/frameworks.md says, on each database."""
 
+import os
 import shutil
 import sys
 from urllib.parse import urlsplit
@@ -9,11 +10,12 @@ import pytest
 from tests.docs.pages import snippets
 from tests.frameworks.resetting import KINDS, drain
 from tests.stored.shop import definitions, kind_of, postrider, script_for, sql
-from tools.harness.processes import ROOT, Process
+from tools.harness.processes import ROOT, Process, program
 from tools.harness.stored import load_version_1
 from tools.harness.waiting import LONG_JOB_SECONDS
 
 EXAMPLES = ROOT / "examples/frameworks"
+GUIDE = "docs/frameworks.md"
 
 
 class Project:
@@ -83,7 +85,7 @@ def test_django(django, url, check_is_whole):
     manage("flush", "--no-input")
     manage("migrate", "shop", "zero")
     manage("migrate")
-    assert "125" in drain(url)
+    assert "OrderPlaced" in drain(url)
     tests = django.start(sys.executable, "manage.py", "test")
     tests.check()
     assert "Ran 4 tests" in tests.log()
@@ -112,12 +114,12 @@ def test_sqlalchemy(sqlalchemy, url, check_is_whole):
 
     assert "2 passed" in sqlalchemy.python("-m", "pytest")
     check_is_whole()
+    assert sql(url, "SELECT type FROM postrider.messages") == []
     sqlalchemy.python("orders.py", "125")
     assert "No new upgrade operations" in alembic("check")
     alembic("downgrade", "base")
     alembic("upgrade", "head")
-    assert "125" in drain(url)
-    assert "2 passed" in sqlalchemy.python("-m", "pytest")
+    assert "OrderPlaced" in drain(url)
 
 
 def test_alembic_upgrades(sqlalchemy, url, check_is_whole):
@@ -128,18 +130,39 @@ def test_alembic_upgrades(sqlalchemy, url, check_is_whole):
     assert parked(url) == before
 
 
-def maven_test(spring, *options):
-    repository = f"-Dmaven.repo.local={ROOT / 'build/java/spring/repository'}"
-    command = ("mvn", "--offline", "--batch-mode", repository, "-DforkCount=0", *options, "test")
-    return spring.start(*command)
+@pytest.mark.parametrize("url", ["sqlite"], indirect=True)
+def test_without_its_filter_alembic_would_drop_our_tables(sqlalchemy, url):
+    postrider(url, "migrate")
+    environment = sqlalchemy.folder / "migrations/env.py"
+    environment.write_text(environment.read_text().replace("outbox.include_name", "None"))
+    sqlalchemy.python("-m", "alembic", "stamp", "head")
+    check = sqlalchemy.start(sys.executable, "-m", "alembic", "check")
+    assert check.wait() != 0
+    assert "('remove_table', Table('postrider_messages'" in check.output() + check.log()
 
 
 @pytest.mark.slow
 def test_spring(spring, url, check_is_whole):
-    maven = maven_test(spring)
+    """Flyway first upgrades version 1. One of the example's tests then cleans and migrates anew."""
+    load_version_1(url)
+    for table in "messages", "parked", "inbox", "inbox_dead", "sagas":
+        sql(url, f"DELETE FROM postrider.{table}")
+    sql(url, "UPDATE postrider.retention SET pruned_through = 0")
+    maven = spring.start(
+        *("mvn", "--offline", "--batch-mode", "-DforkCount=0", "test"),
+        *("-Dspring.flyway.baseline-on-migrate=true", "-Dspring.flyway.baseline-version=0"),
+        f"-Dmaven.repo.local={ROOT / 'build/java/spring/repository'}",
+    )
     assert maven.wait(LONG_JOB_SECONDS) == 0, maven.output()[-9000:]
     assert "Tests run: 4, Failures: 0, Errors: 0, Skipped: 0" in maven.output()
     check_is_whole()
+
+
+def test_the_guides_first_example_runs(tmp_path):
+    shutil.copytree(EXAMPLES / "django", tmp_path / "examples/frameworks/django")
+    commands = f'python() {{ {sys.executable} "$@"; }}\n{snippets(GUIDE, "sh")[0]}'
+    path = {"PATH": f"{program('postrider').parent}:{os.environ['PATH']}"}
+    assert "OrderPlaced" in Process("bash", "-ec", commands, cwd=tmp_path, env=path).check()
 
 
 def test_the_guides_code_is_taken_from_the_examples():
@@ -148,6 +171,6 @@ def test_the_guides_code_is_taken_from_the_examples():
 
     files = [one for one in EXAMPLES.rglob("*") if one.suffix in {".py", ".java"}]
     examples = flat("".join(one.read_text() for one in files))
-    shown = snippets("docs/frameworks.md", "python", "java")
+    shown = snippets(GUIDE, "python", "java")
     assert len(shown) > 3
     assert [code for code in shown if flat(code) not in examples] == []

@@ -25,8 +25,9 @@ SQL SECURITY INVOKER COMMENT '{seal}' BEGIN
   BEGIN
     DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN IF is_own_transaction THEN ROLLBACK; END IF; RESIGNAL; END;
     IF is_own_transaction THEN START TRANSACTION; END IF;
-    -- Relays take turns by this row.
-    UPDATE postrider_log SET last_seq = last_seq WHERE only_row = 1;
+    -- Both turns of turns.hpp, in their order.
+    UPDATE postrider_log SET only_row = 1 WHERE only_row = 1;
+    UPDATE postrider_retention SET only_row = 1 WHERE only_row = 1;
     DELETE FROM postrider_leases;
     DELETE FROM postrider_messages;
     DELETE FROM postrider_parked;
