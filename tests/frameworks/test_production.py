@@ -2,13 +2,14 @@
 
 import contextlib
 import sqlite3
+import uuid
 from urllib.parse import urlsplit
 
 import psycopg
 import pytest
 
-from tests.frameworks.resetting import KINDS, drain, enqueue, inbox_of, reset, truncations
-from tests.stored.shop import postrider, sql
+from tests.frameworks.resetting import KINDS, RESET, drain, enqueue, inbox_of, reset, truncations
+from tests.stored.shop import kind_of, postrider, sql
 from tools.harness.sql import query
 
 pytestmark = pytest.mark.adapters
@@ -21,11 +22,11 @@ def assert_refused(url, reason):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_database_without_the_name_is_refused_even_while_it_is_new(named_database, kind):
-    url = named_database(kind, "latest_contest_")
+    url = named_database(kind, "latest_testimonials_")
     postrider(url, "migrate")
-    assert_refused(url, "no word")
+    assert_refused(url, "its name lacks")
     id = enqueue(url)
-    assert_refused(url, "no word")
+    assert_refused(url, "its name lacks")
     assert id in drain(url)
 
 
@@ -93,3 +94,26 @@ def test_a_tool_that_goes_on_after_each_refusal_loses_no_message(postgres_url, w
     assert query(url, "SELECT count(*) FROM postrider.inbox_waiting") == [(1,)]
     assert query(url, "SELECT count(*) FROM postrider.destinations") == [(2,)]
     assert pending in drain(url)
+
+
+@pytest.mark.parametrize("kind", ["postgres", "mysql"])
+def test_an_applications_role_can_neither_mark_nor_empty_it(named_database, kind, cleanup):
+    url, role = named_database(kind, "shop_test_"), f"app_{uuid.uuid4().hex[:20]}"
+    query(url, f"CREATE USER {role}")
+    cleanup.callback(
+        query, url, f"DROP OWNED BY {role}; " * (kind == "postgres") + f"DROP USER {role}"
+    )
+    postrider(url, "migrate", f"--grant=consumer={role}")
+    as_role = f"{url}?user={role}" if kind == "postgres" else url.replace("root@", f"{role}@")
+    helpers = ["mark_test_database", "start_afresh"] * (kind == "postgres")
+
+    def assert_denied():
+        for call in RESET[kind_of(url)], *(f"SELECT postrider.{one}()" for one in helpers):
+            with pytest.raises(Exception, match=r"denied|not a test database"):
+                query(as_role, call)
+
+    assert_denied()
+    reset(url)
+    id = enqueue(url)
+    assert_denied()
+    assert id in drain(url)

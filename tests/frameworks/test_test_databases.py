@@ -88,7 +88,7 @@ def test_a_reset_is_part_of_the_callers_transaction(url):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_first_reset_may_come_after_a_relay_has_started(named_database, kind):
-    url = named_database(kind, "testshop_")
+    url = named_database(kind, "testdb2_")
     postrider(url, "migrate")
     drain(url)
     reset(url)

@@ -4,9 +4,9 @@ CREATE PROCEDURE postrider_reset_for_tests()
 SQL SECURITY INVOKER COMMENT '{seal}' BEGIN
   DECLARE is_own_transaction BOOLEAN DEFAULT 0;
   DECLARE no_such_savepoint CONDITION FOR 1305;
-  IF lower(DATABASE()) NOT REGEXP '(^|[^a-z])test' THEN
+  IF lower(DATABASE()) NOT REGEXP '(^|[^a-z])(test|tests|testing|testdb)([^a-z]|$)' THEN
     SIGNAL SQLSTATE 'PR001' SET MESSAGE_TEXT =
-      'this is not a test database: no word of its name starts with ''test''. Nothing was deleted';
+      'this is not a test database: its name lacks the word ''test''. Nothing was deleted';
   END IF;
   IF NOT EXISTS (SELECT 1 FROM postrider_audit WHERE action = 'reset for tests' AND subject = DATABASE())
     AND (EXISTS (SELECT 1 FROM postrider_messages) OR EXISTS (SELECT 1 FROM postrider_parked)

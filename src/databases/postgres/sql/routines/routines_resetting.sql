@@ -38,9 +38,9 @@ CREATE OR REPLACE FUNCTION postrider.mark_test_database() RETURNS void LANGUAGE 
 DECLARE
   marked text;
 BEGIN
-  IF current_database() COLLATE "C" !~* '(^|[^a-z])test' THEN
+  IF current_database() COLLATE "C" !~* '(^|[^a-z])(test|tests|testing|testdb)([^a-z]|$)' THEN
     RAISE SQLSTATE 'PR001' USING MESSAGE =
-      'this is not a test database: no word of its name starts with "test". Nothing was deleted';
+      'this is not a test database: its name lacks the word "test". Nothing was deleted';
   END IF;
   IF EXISTS (SELECT FROM postrider.messages) OR EXISTS (SELECT FROM postrider.parked)
      OR EXISTS (SELECT FROM postrider.inbox) OR EXISTS (SELECT FROM postrider.inbox_waiting)

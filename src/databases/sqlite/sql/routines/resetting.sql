@@ -5,10 +5,11 @@ CREATE VIEW postrider_reset_for_tests AS SELECT NULL AS seq, NULL AS name, NULL 
 CREATE TRIGGER postrider_reset_main INSTEAD OF INSERT ON postrider_reset_for_tests
 WHEN coalesce(NEW.name, 'main') = 'main'
 BEGIN
-  SELECT RAISE(ABORT, 'this is not a test database: no word of its file''s name starts with "test". Nothing was deleted')
+  SELECT RAISE(ABORT, 'this is not a test database: its name lacks the word "test". Nothing was deleted')
   FROM (SELECT '/' || lower(replace(NEW.file, char(92), '/')) AS path)
-  WHERE 1 IS NOT (
-    NEW.file = '' OR substr(path, length(rtrim(path, replace(path, '/', '')))) GLOB '*[^a-z]test*');
+  WHERE NEW.file IS NOT '' AND NOT EXISTS (
+    SELECT 1 FROM (SELECT 'test' AS word UNION SELECT 'tests' UNION SELECT 'testing' UNION SELECT 'testdb')
+    WHERE substr(path, length(rtrim(path, replace(path, '/', '')))) || '/' GLOB '*[^a-z]' || word || '[^a-z]*');
   SELECT RAISE(ABORT, 'this is not a test database: it had messages before its first reset. Nothing was deleted. If it is for tests, create it anew, and reset it before the first test')
   WHERE NOT EXISTS (SELECT 1 FROM postrider_audit WHERE action = 'reset for tests' AND subject = NEW.file)
     AND (EXISTS (SELECT 1 FROM postrider_messages) OR EXISTS (SELECT 1 FROM postrider_parked)
