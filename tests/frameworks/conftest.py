@@ -2,6 +2,7 @@ import uuid
 
 import pytest
 
+from tests.stored.conftest import new_definitions  # noqa: F401
 from tools.harness.processes import ROOT
 from tools.harness.sql import query
 

@@ -38,13 +38,11 @@ def url(request, named_database):
 
 
 @pytest.fixture
-def check_is_whole(url, named_database):
+def check_is_whole(url, new_definitions):
     """The schema is the one that `postrider migrate` makes, but for a test database's mark."""
-    new = named_database(kind_of(url).replace("postgresql", "postgres"), "new_")
-    postrider(new, "migrate")
 
     def check():
-        differences = definitions(url) ^ definitions(new)
+        differences = definitions(url) ^ new_definitions(url)
         assert [one for one in differences if "mend_after_truncate" not in one] == []
 
     return check
