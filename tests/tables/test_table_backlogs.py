@@ -33,6 +33,9 @@ def test_a_backlog_is_sent_once_and_in_order(shop):
 @pytest.mark.parametrize("kind", ["skip", "undo", "deferred"])
 def test_a_mark_that_fails_within_a_backlog_stops_it_and_repeats_nothing(postgres_shop, kind):
     lines, obstacle, cause = OBSTACLES["postgres"][kind]
+    if kind == "undo":
+        # Beside rows that are marked already, an undone mark looks like a skipped one.
+        cause = "A trigger"
     table = postgres_shop.table(COLUMNS).configure(lines + KEY, destination=SMALL_BATCHES)
     table.sql(obstacle)
     fill(table, range(1, 1001), odd=55)
