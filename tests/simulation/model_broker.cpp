@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <utility>
 
+#include "message/behind.hpp"
 #include "message/endpoint_copy.hpp"
 
 namespace postrider::simulation {
@@ -20,7 +22,17 @@ struct ModelBroker::Connection {
   struct Flight {
     Parcel parcel;
     const Fact* fact;
+    bool is_launched = false;
+    std::optional<Outcome> kept_answer{};  ///< until the one before it is answered
   };
+
+  [[nodiscard]] bool is_behind_another(const Parcel& parcel) const {
+    return parcel.follows && unanswered.contains(parcel.ticket - 1);
+  }
+  Flight* follower_of(std::uint64_t ticket) {
+    const auto found = unanswered.find(ticket + 1);
+    return found != unanswered.end() && found->second.parcel.follows ? &found->second : nullptr;
+  }
 
   std::function<void(Receipt)> report;  ///< empty once the transport is gone
   std::map<std::uint64_t, Flight> unanswered;
@@ -49,6 +61,7 @@ class ModelBroker::ModelTransport final : public Transport {
   [[nodiscard]] std::size_t spare_capacity() const override {
     return broker_.traits_.spare_capacity;
   }
+  [[nodiscard]] std::size_t run_capacity() const override { return broker_.traits_.run_capacity; }
 
  private:
   ModelBroker& broker_;
@@ -79,6 +92,7 @@ void ModelBroker::set_mode(Mode mode) {
 void ModelBroker::stop_faults() {
   set_mode(Mode::healthy);
   traits_.loses_one_confirm_in = 0;
+  stumbles_in_a_run_ = false;
 }
 
 void ModelBroker::take(const Shared& connection, const Parcel& parcel) {
@@ -90,19 +104,55 @@ void ModelBroker::take(const Shared& connection, const Parcel& parcel) {
   witness_.require(!expects_patience_ || time_.now() >= connection->asked_to_wait_until[fact.route],
                    "a route was sent a message sooner than it had asked", fact.message.id);
   connection->unanswered[parcel.ticket] = {parcel, &fact};
-  trace("sent", *connection, parcel);
+  trace(parcel.follows ? "sent in a run" : "sent", *connection, parcel);
+  if (!parcel.follows) return launch(connection, parcel);
+  const Fact& before = *connection->unanswered.at(parcel.ticket - 1).fact;
+  witness_.require(
+      fact.message.key && before.message.key == fact.message.key && before.route == fact.route,
+      "a run has several keys or routes", fact.message.id);
+  // As an envelope does, which cannot wrap it.
+  if (fact.flaw == Flaw::rejected && time_.one_in(2)) {
+    time_.after(0ms, [=, this] {
+      if (!connection->is_behind_another(parcel)) return;
+      witness_.reached("follower answered early");
+      answer(connection, {.ticket = parcel.ticket, .message = parcel.message}, {Kind::rejected});
+    });
+  }
+}
+
+void ModelBroker::launch_follower(const Shared& connection, const Parcel& parcel) {
+  const Connection::Flight* const next = connection->follower_of(parcel.ticket);
+  if (next == nullptr || next->is_launched) return;
+  if (std::exchange(stumbles_in_a_run_, false)) {
+    set_mode(static_cast<Mode>(time_.between(1, 3)));
+    time_.after(time_.up_to(3s), [this, spell = spell_] {
+      if (spell == spell_) set_mode(Mode::healthy);
+    });
+  }
+  launch(connection, next->parcel);
+}
+
+void ModelBroker::launch(const Shared& connection, const Parcel& parcel) {
+  connection->unanswered.at(parcel.ticket).is_launched = true;
+  const Fact& fact = witness_.at(parcel.message->id);
   if (const Spell spell = silent_spell(fact)) return stay_silent(connection, parcel, spell);
   time_.after(time_.up_to(traits_.latency), [=, this] { process(connection, parcel); });
 }
 
 void ModelBroker::check_load(const Connection& connection) {
-  const std::size_t load = connection.unanswered.size();
+  std::size_t followers = 0;
+  for (const auto& [ticket, flight] : connection.unanswered) {
+    if (connection.is_behind_another(flight.parcel)) ++followers;
+  }
+  witness_.require(followers <= traits_.run_capacity, "a transport was given too long runs");
+  const std::size_t load = connection.unanswered.size() - followers;
   if (load <= traits_.capacity) return;
   witness_.reached("spare capacity");
   witness_.require(load <= traits_.capacity + traits_.spare_capacity,
                    "a transport was given more than it can bear");
   std::map<std::string, std::size_t> loads;
   for (const auto& [ticket, flight] : connection.unanswered) {
+    if (connection.is_behind_another(flight.parcel)) continue;
     // A suspect that is to go alone does not wait for its route's share.
     witness_.require(++loads[flight.fact->route] <= traits_.capacity + 1,
                      "one route was given more than the capacity", flight.fact->route);
@@ -157,6 +207,8 @@ void ModelBroker::fail(const Shared& connection, const Parcel& parcel) {
 
 void ModelBroker::deliver(const Shared& connection, const Parcel& parcel) {
   witness_.arrive(*parcel.message);
+  if (connection->follower_of(parcel.ticket) != nullptr && !time_.one_in(4))
+    launch_follower(connection, parcel);
   if (time_.one_in(traits_.loses_one_confirm_in)) {
     witness_.reached("lost confirm");
     return time_.one_in(2) ? stay_silent(connection, parcel, 0) : cut(connection, parcel);
@@ -168,7 +220,18 @@ void ModelBroker::deliver(const Shared& connection, const Parcel& parcel) {
 }
 
 void ModelBroker::answer(const Shared& connection, const Parcel& parcel, Outcome outcome) {
-  if (connection->unanswered.erase(parcel.ticket) == 0 || !connection->report) return;
+  const auto found = connection->unanswered.find(parcel.ticket);
+  if (found == connection->unanswered.end()) return;
+  if (connection->is_behind_another(parcel)) {
+    if (!found->second.kept_answer) found->second.kept_answer = std::move(outcome);
+    return;
+  }
+  connection->unanswered.erase(found);
+  if (!connection->report) return;
+  const bool is_delivered = outcome.kind == Kind::delivered;
+  const char* const kind = kind_names.at(static_cast<std::size_t>(outcome.kind));
+  if (parcel.follows && connection->follower_of(parcel.ticket) != nullptr)
+    witness_.reached((std::string(kind) + " in the middle of a run").c_str());
   Fact& fact = witness_.at(parcel.message->id);
   if (outcome.retry_after > 0ms) {
     connection->asked_to_wait_until[fact.route] =
@@ -179,9 +242,25 @@ void ModelBroker::answer(const Shared& connection, const Parcel& parcel, Outcome
     witness_.deny_taker(fact, destination_.unroutable_grace);
     if (destination_.unroutable == Unroutable::drop) fact.may_be_dropped = true;
   }
-  trace(kind_names.at(static_cast<std::size_t>(outcome.kind)), *connection, parcel);
+  trace(kind, *connection, parcel);
   if (outcome.reason.empty()) outcome.reason = "the model says so";
   connection->report({parcel.ticket, std::move(outcome)});
+  go_on_or_end_run(connection, parcel, is_delivered);
+}
+
+void ModelBroker::go_on_or_end_run(const Shared& connection, const Parcel& parcel,
+                                   bool is_delivered) {
+  if (is_delivered || traits_.breaks_its_promise) launch_follower(connection, parcel);
+  std::uint64_t ticket = parcel.ticket;
+  while (const Connection::Flight* const next = connection->follower_of(ticket)) {
+    if (is_delivered) {
+      if (next->kept_answer) answer(connection, Parcel(next->parcel), *next->kept_answer);
+      return;
+    }
+    if (next->fact->arrived) witness_.reached("stored behind a failure");
+    connection->unanswered.erase(++ticket);
+    if (connection->report) connection->report({ticket, detail::outcome_behind()});
+  }
 }
 
 Spell ModelBroker::silent_spell(const Fact& fact) const {
@@ -216,7 +295,7 @@ void ModelBroker::note_silence(const Parcel& parcel, Spell spell) {
 void ModelBroker::cut(const Shared& connection, const Parcel& culprit) {
   const bool of_route = traits_.silence == Silence::of_route;
   for (const auto& [ticket, flight] : std::map(connection->unanswered)) {
-    if (of_route && ticket != culprit.ticket) continue;
+    if (of_route ? ticket != culprit.ticket : !connection->unanswered.contains(ticket)) continue;
     note_silence(flight.parcel, silent_spell(*flight.fact));
     answer(connection, flight.parcel, {.kind = Kind::unanswered, .of_route = of_route});
   }

@@ -17,6 +17,9 @@ namespace postrider::simulation {
 
 /// A destination that takes messages late and out of order, and loses some confirms. A message may
 /// still arrive after the transport that sent it is gone.
+///
+/// A message that follows another goes out once that is confirmed or, as in a batch, as soon as it
+/// has arrived. So it may be stored although the lane hears that it is behind a failure.
 class ModelBroker {
  public:
   enum class Mode : std::uint8_t { healthy, refusing, silent, failing };
@@ -32,6 +35,8 @@ class ModelBroker {
     Duration latency{};  ///< at most, each way
     Silence silence = Silence::unnoticed;
     int loses_one_confirm_in = 0;
+    std::size_t run_capacity = 0;
+    bool breaks_its_promise = false;  ///< a run goes on behind a message that has not arrived
   };
 
   ModelBroker(Timeline& time, Witness& witness, const Destination& destination,
@@ -46,6 +51,8 @@ class ModelBroker {
   Endpoint endpoint(std::function<void()> on_report);
 
   void set_mode(Mode mode);
+  /// It is ill for a while, from the moment that a message of a run goes out.
+  void stumble_in_a_run() { stumbles_in_a_run_ = true; }
   void stop_faults();
   /// No lane freezes any more, so each knows at once of a wait that it is asked for.
   void expect_patience() { expects_patience_ = true; }
@@ -60,6 +67,9 @@ class ModelBroker {
   using Shared = std::shared_ptr<Connection>;
 
   void take(const Shared& connection, const Parcel& parcel);
+  void launch(const Shared& connection, const Parcel& parcel);
+  void launch_follower(const Shared& connection, const Parcel& parcel);
+  void go_on_or_end_run(const Shared& connection, const Parcel& parcel, bool is_delivered);
   void check_load(const Connection& connection);
   void process(const Shared& connection, const Parcel& parcel);
   void fail(const Shared& connection, const Parcel& parcel);
@@ -81,6 +91,7 @@ class ModelBroker {
   Mode mode_ = Mode::healthy;
   Spell spell_ = 0;
   Instant mode_since_;
+  bool stumbles_in_a_run_ = false;
   bool expects_patience_ = false;
   std::map<std::string, int> sends_;
 };

@@ -26,6 +26,7 @@ struct Scenario {
   bool has_delays = false;
   bool has_ledger_elsewhere = false;
   bool fans_out = false;
+  bool has_planted_reordering = false;  ///< in the transport, for the simulation to find
 };
 
 /// What the model of a source is made of.

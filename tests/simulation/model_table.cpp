@@ -314,9 +314,9 @@ class ModelTable::Access final : public tables::PolledTable {
     return std::make_unique<Scan>(model_, link_, most_rows);
   }
 
-  std::unique_ptr<tables::KeyScan> scan_keys(const std::string& destination_id,
+  std::unique_ptr<tables::KeyScan> scan_keys(const std::string& /*destination_id*/,
                                              const std::optional<std::string>& after) override {
-    return std::make_unique<Keys>(model_, link_, !destination_id.empty(),
+    return std::make_unique<Keys>(model_, link_, !model_.scenario.has_ledger_elsewhere,
                                   after ? std::stoll(*after) : 0);
   }
 

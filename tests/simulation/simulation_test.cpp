@@ -133,7 +133,14 @@ TEST_P(Simulation, ReachesEveryCaseThatItIsFor) {
                                 "five failed with all",
                                 "probes counted"};
   const Scenario& scenario = GetParam().scenario;
-  if (scenario.has_keys) missing.insert({"rejoined", "rejoined ahead of a line"});
+  if (scenario.has_keys) {
+    missing.insert({"rejoined", "rejoined ahead of a line", "follower answered early",
+                    "stored behind a failure"});
+    for (const std::string kind :
+         {"delivered", "failed", "unroutable", "rejected", "unavailable", "unanswered"}) {
+      missing.insert(kind + " in the middle of a run");
+    }
+  }
   if (!scenario.fans_out) missing.insert({"live beside a sick route", "live behind poison"});
   // A copy's key never leaves its route.
   if (scenario.has_keys && !scenario.fans_out)
@@ -149,6 +156,15 @@ TEST_P(Simulation, ReachesEveryCaseThatItIsFor) {
 TEST_P(Simulation, RepeatsItselfFromASeed) {
   EXPECT_EQ(run(7).arrivals, run(7).arrivals);
   EXPECT_NE(run(7).arrivals, run(8).arrivals);
+}
+
+TEST(PlantedFault, ARunThatGoesOnBehindAFailureIsCaught) {
+  set_logger([](const LogRecord&) {});
+  const Scenario scenario{.source = model_log, .has_planted_reordering = true};
+  std::string violation;
+  for (std::uint32_t seed = 1; seed <= 100 && violation.empty(); ++seed)
+    violation = simulate(scenario, seed, false).violation;
+  EXPECT_THAT(violation, testing::StartsWith("a message passed an earlier one of its key"));
 }
 
 }  // namespace

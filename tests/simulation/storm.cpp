@@ -22,6 +22,8 @@ class Storm {
     scatter(time_.one_in(4) ? 0 : time_.between(1, 8), [this] { afflict_route(); });
     scatter(time_.one_in(8) ? 1 : 0, [this] { write_poison(); });
     scatter(time_.one_in(8) ? 1 : 0, [this] { write_hot_key(); });
+    const bool has_runs = world_.broker.traits().run_capacity > 0;
+    scatter(has_runs ? time_.between(1, 5) : 0, [this] { write_run(); });
     // Neither takes a lease away, so an operator who is quick races the lanes' checkpoints.
     scatter(time_.one_in(4) ? 100 : 0, [this] { deal_with_dead(); });
     time_.run_for(stormy_time);
@@ -63,6 +65,20 @@ class Storm {
     std::vector<Message> run(more_than_a_window(), world_.writers.invent());
     for (Message& message : run) message.type = world_.writers.invent().type;
     world_.writers.commit(run);
+  }
+
+  /// One key's messages on one route. A bad one is among them, or trouble begins while they go.
+  void write_run() {
+    Writers& writers = world_.writers;
+    const Message kind = writers.with_new_key(writers.invent());
+    const auto write_some = [&] {
+      writers.commit(std::vector(static_cast<std::size_t>(time_.between(1, 6)), kind));
+    };
+    write_some();
+    const bool has_bad_one = time_.one_in(2);
+    if (has_bad_one) writers.commit({kind}, static_cast<Flaw>(time_.between(1, 6)));
+    write_some();
+    if (!has_bad_one) world_.broker.stumble_in_a_run();
   }
 
   void strike() {

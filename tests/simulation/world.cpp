@@ -31,12 +31,15 @@ ModelRoutes::Naming choose_naming(Timeline& time, const Scenario& scenario) {
   return static_cast<ModelRoutes::Naming>(time.between(0, scenario.has_keys ? 4 : 2));
 }
 
-ModelBroker::Traits choose_traits(Timeline& time) {
+ModelBroker::Traits choose_traits(Timeline& time, const Scenario& scenario, std::uint32_t seed) {
+  const bool has_runs = scenario.has_keys && seed % 2 == 0;
   return {.capacity = static_cast<std::size_t>(time.between(1, 12)),
           .spare_capacity = static_cast<std::size_t>(sometimes(time, time.between(1, 24))),
           .latency = time.one_in(4) ? 150ms : 5ms,
           .silence = static_cast<ModelBroker::Silence>(time.between(0, 2)),
-          .loses_one_confirm_in = sometimes(time, 25)};
+          .loses_one_confirm_in = sometimes(time, 25),
+          .run_capacity = has_runs ? 1 + seed / 2 % 40 : 0,
+          .breaks_its_promise = scenario.has_planted_reordering};
 }
 
 Writers::Habits choose_habits(Timeline& time, const Scenario& scenario) {
@@ -58,7 +61,7 @@ World::World(const Scenario& chosen, std::uint32_t seed, bool is_traced)
       routes(time, choose_naming(time, scenario)),
       ledger(time, witness, outbox, detail::record_of(destination),
              [this] { source->check_nothing_is_lost(); }),
-      broker(time, witness, destination, routes, choose_traits(time)),
+      broker(time, witness, destination, routes, choose_traits(time, scenario, seed)),
       fleet(ground, *source, broker, {choose_odds(time), choose_odds(time)}),
       writers(time, witness, outbox, routes, choose_habits(time, scenario), [this] {
         if (!scenario.has_ledger_elsewhere) ledger.flush();
@@ -71,8 +74,8 @@ World::World(const Scenario& chosen, std::uint32_t seed, bool is_traced)
              destination.batch_size, ", lanes ", destination.lanes, ", attempts ",
              destination.max_attempts, destination.on_dead == OnDead::hold ? ", hold" : ", proceed",
              ", grace ", destination.unroutable_grace.count(), ", capacity ", traits.capacity, '+',
-             traits.spare_capacity, ", latency ", traits.latency.count(), ", silence ",
-             static_cast<int>(traits.silence));
+             traits.spare_capacity, ", runs ", traits.run_capacity, ", latency ",
+             traits.latency.count(), ", silence ", static_cast<int>(traits.silence));
 }
 
 Findings simulate(const Scenario& scenario, std::uint32_t seed, bool is_traced) {
