@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import time
 from pathlib import Path
 
 from tools.harness.sql import Connection
@@ -17,6 +18,19 @@ def cpu_seconds(pid: int) -> float:
             fields = Path(f"/proc/{member}/stat").read_text().rpartition(")")[2].split()
             ticks += sum(map(int, fields[11:15]))
     return ticks / os.sysconf("SC_CLK_TCK")
+
+
+def exact_cpu_seconds(pid: int) -> dict[int, float]:
+    """Of a process and each living child. Clock ticks are too coarse for many that do little."""
+    seconds = {}
+    for member in (pid, *map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())):
+        with contextlib.suppress(OSError):  # It has just ended.
+            seconds[member] = time.clock_gettime(~member << 3 | 2)  # As clock_getcpuclockid has it.
+    return seconds
+
+
+def thread_count(pid: int) -> int:
+    return len(list(Path(f"/proc/{pid}/task").iterdir()))
 
 
 def resident_mebibytes(pid: int) -> float:

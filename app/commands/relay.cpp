@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <atomic>
 #include <csignal>
@@ -52,8 +53,18 @@ void require_an_end(const Sources& sources) {
   }
 }
 
+/// By itself, glibc soon keeps freed payloads for later, apart for each of many threads.
+void return_large_blocks() {
+#ifdef __GLIBC__
+  constexpr int mebibyte = 1024 * 1024;
+  mallopt(M_MMAP_THRESHOLD, mebibyte);      // NOLINT(concurrency-mt-unsafe): there is one thread
+  mallopt(M_TRIM_THRESHOLD, 8 * mebibyte);  // NOLINT(concurrency-mt-unsafe)
+#endif
+}
+
 Exit run_relay(const Arguments& arguments) {
   arguments.require_with("--fail-on-dead", "--until-idle");
+  return_large_blocks();
   const bool until_idle = arguments.has("--until-idle");
   if (!until_idle) keep_hangups();
   LoadedConfig loaded;

@@ -11,6 +11,7 @@
 #include "base/duration.hpp"
 #include "base/text.hpp"
 #include "config/webhook_headers.hpp"
+#include "relay/memory_budget.hpp"
 
 namespace postrider::app {
 namespace {
@@ -224,6 +225,15 @@ Settings<RelayConfig> relay_settings() {
        set_listen<RelayConfig>},
       wait<RelayConfig>("shutdown_grace", "--shutdown-grace", &RelayConfig::shutdown_grace, 0ms,
                         "Wait for answers when stopping"),
+      {"max_memory",
+       {"--max-memory", "SIZE",
+        with_default("Memory for the messages of all lanes",
+                     fmt::format("{}MiB", RelayOptions().max_memory >> 20U))},
+       [](RelayConfig& to, const Input& input) {
+         to.max_memory = input.bytes();
+         if (to.max_memory < detail::MemoryBudget::least_total)
+           input.refuse("must be at least 16MiB");
+       }},
   };
 }
 

@@ -29,6 +29,8 @@ struct RelayOptions {
   Duration shutdown_grace = std::chrono::seconds(10);
   DeadLetterHook on_dead_letter{};
   std::shared_ptr<Meter> meter{};
+  /// For the messages of all lanes, with the copies that reading and sending make. At least 16 MiB.
+  std::size_t max_memory = std::size_t{192} * 1024 * 1024;
 };
 
 struct LaneHealth {

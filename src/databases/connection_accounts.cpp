@@ -14,6 +14,9 @@ namespace {
 /// Also the bound until the server has been asked, so that a start is no stampede.
 constexpr int least_bound = 4;
 
+/// Beyond so many, a server's databases get two connections each, however busy they are.
+constexpr int least_enough = 32;
+
 /// How long a call waits for its database's other calls, before it gets a connection of its own:
 /// where the bound has room, and where another database must give one up.
 constexpr Duration patience_with_room{10};
@@ -25,6 +28,10 @@ constexpr Duration round_of_turns{2000};
 constexpr int logins_in_a_turn = 8;
 constexpr Duration longest_round{4000};
 constexpr Duration shortest_turn{25};
+
+/// A driver's buffers never shrink, and no read's reservation covers those of an idle connection.
+constexpr std::size_t usual_buffer_bytes = std::size_t{256} * 1024;
+constexpr std::size_t most_in_idle_buffers = std::size_t{16} * 1024 * 1024;
 
 constexpr Duration sweep_interval{1000};
 constexpr Duration least_life_of_spare{3000};
@@ -44,7 +51,8 @@ int bound_for(const ServerLoad& load, int ours) {
 bool ConnectionAccounts::Tally::has_room_for(Use use, int more) const {
   if (use == Use::brief) return true;
   // Where each database has one connection anyway, polling is only a little slower.
-  if (use == Use::doorbell && databases + doorbells + more > bound * 3 / 4) return false;
+  if (use == Use::doorbell && databases + doorbells + more > bound - std::min((bound + 3) / 4, 8))
+    return false;
   return kept + more <= bound / (use == Use::further_claim ? 4 : 2);
 }
 
@@ -125,7 +133,24 @@ ConnectionAccounts::Tally ConnectionAccounts::tally(const Account& account) cons
     sum.overlapping += std::max(one->calls() - 1, 0);
   }
   sum.bound = given.value_or(account.server->bound);
+  const int claims = sum.kept - sum.doorbells;
+  sum.enough =
+      given ? *given : std::min(sum.bound, std::max(2 * sum.databases + claims, least_enough));
   return sum;
+}
+
+bool ConnectionAccounts::is_worth_keeping(const Account& account,
+                                          const PooledConnection& one) const {
+  if (!account.idle.empty()) {
+    const Tally sum = tally(account);
+    if (sum.open >= sum.enough && sum.enough < sum.bound) return false;
+  }
+  std::size_t in_buffers = one.largest_transfer();
+  if (in_buffers <= usual_buffer_bytes) return true;
+  for (const Account* const other : accounts_) {
+    for (const auto& place : other->idle) in_buffers += place.connection->largest_transfer();
+  }
+  return in_buffers <= most_in_idle_buffers;
 }
 
 void ConnectionAccounts::serve(const Account& account) {
@@ -142,7 +167,7 @@ void ConnectionAccounts::serve(const Account& account) {
       const int most = std::max(sum.bound - sum.databases, sum.bound * 3 / 4);
       if (sum.overlapping + sum.kept >= most) return false;
       // Those who have waited for their database's turn share the connection that it has got.
-      const auto may_open_at = sum.open >= sum.bound || sum.databases > sum.bound
+      const auto may_open_at = sum.open >= sum.enough || sum.databases > sum.bound
                                    ? std::max(waiter.since, own.lent_at) + patience_without_room
                                : own.calls() < own.needed() ? waiter.since
                                                             : waiter.since + patience_with_room;

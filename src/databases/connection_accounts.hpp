@@ -64,6 +64,7 @@ class ConnectionAccounts {
   /// Over all accounts of one server.
   struct Tally {
     int bound = 0;
+    int enough = 0;  ///< more are opened only beside a statement that hangs
     int databases = 0;
     int open = 0;
     int kept = 0;
@@ -81,6 +82,9 @@ class ConnectionAccounts {
   void close(Account& account);
   void note(Account& account, const ServerLoad& load);
   [[nodiscard]] Tally tally(const Account& account) const;
+
+  /// Of a connection that has come back.
+  [[nodiscard]] bool is_worth_keeping(const Account& account, const PooledConnection& one) const;
 
   /// Answers those who can be answered at the server of `account`, in the order of their coming.
   void serve(const Account& account);

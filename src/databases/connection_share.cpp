@@ -73,7 +73,11 @@ void ConnectionShare::give_back(Place place) {
       account_->worked += now - place.moved_at;
     }
     place.moved_at = now;
-    account_->idle.push_back(std::move(place));
+    if (all_accounts_->is_worth_keeping(*account_, *place.connection)) {
+      account_->idle.push_back(std::move(place));
+    } else {
+      place.connection.reset();
+    }
   }
   all_accounts_->serve(*account_);
 }
@@ -81,6 +85,14 @@ void ConnectionShare::give_back(Place place) {
 void ConnectionShare::note(const ServerLoad& load) {
   const std::scoped_lock lock(all_accounts_->mutex);
   all_accounts_->note(*account_, load);
+}
+
+bool ConnectionShare::set_surveyed_at(Clock::time_point time) {
+  const std::scoped_lock lock(all_accounts_->mutex);
+  if (account_->idle.empty()) return false;
+  account_->idle.back().surveyed_at = time;
+  account_->idle.back().moved_at = Clock::now();
+  return true;
 }
 
 void ConnectionShare::fail_waiters(const std::exception_ptr& error) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <memory>
@@ -40,6 +42,14 @@ class PooledConnection {
 
   [[nodiscard]] virtual bool reusable() noexcept = 0;
   virtual Survey survey() = 0;
+  /// The bytes of the largest statement that it has sent, or row that it has received.
+  [[nodiscard]] std::size_t largest_transfer() const { return largest_transfer_; }
+
+ protected:
+  void note_transfer(std::size_t bytes) { largest_transfer_ = std::max(largest_transfer_, bytes); }
+
+ private:
+  std::size_t largest_transfer_ = 0;
 };
 
 /// One database's share of the connections that this process may have to its server. It decides who
@@ -78,6 +88,8 @@ class ConnectionShare {
   void give_back(Place place);
 
   void note(const ServerLoad& load);
+  /// For the connection that goes out next, which thereby counts as used. False without one.
+  bool set_surveyed_at(Clock::time_point time);
 
   /// The address is silent, so those who wait to try it get this error without trying.
   void fail_waiters(const std::exception_ptr& error);

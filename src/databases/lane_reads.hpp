@@ -38,6 +38,9 @@ class Spending {
 
   [[nodiscard]] std::int64_t rows_left() const { return as_limit(budget_.rows - spent_.rows); }
 
+  /// Before the messages that were chosen are fetched.
+  void require_room() const { budget_.require_room(spent_.bytes); }
+
   [[nodiscard]] bool exhausted() const {
     return spent_.rows >= budget_.rows || (spent_.rows > 0 && spent_.bytes >= budget_.bytes);
   }

@@ -44,6 +44,13 @@ class SharedPool {
                     [this, place](Connection*) { give_back(std::move(*place)); });
   }
 
+  /// The caller knows that the primary is where it was, so the next call need not ask.
+  void vouch() { share_.set_surveyed_at(Clock::now()); }
+  void survey_now() {
+    if (share_.set_surveyed_at({})) borrow();
+  }
+  void retire_connections() { share_.retire_connections(); }
+
   [[nodiscard]] const ConnectionShare& share() const { return share_; }
 
  private:

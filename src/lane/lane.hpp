@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -92,6 +93,10 @@ class Lane {
   void ask_for_checkpoint() { unsaved_ = true; }
 
   void wake() { plan_.wake(); }
+  /// For the sake of the relay's other lanes. Without memory, its window counts as full.
+  void set_out_of_memory(bool is_out) { plan_.set_out_of_memory(is_out); }
+  void put_off_poll(Instant until) { plan_.put_off_poll(until); }
+  void put_off_saving(Instant until) { save_at_ = std::max(save_at_, until); }
   /// An operator has changed parked rows, or wants the sick routes probed at once.
   void look_at_parked(Instant now);
   /// Sends no more, waits for answers until `deadline`, and saves.

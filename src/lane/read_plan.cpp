@@ -11,6 +11,8 @@ constexpr Duration brisk_read_pause = 2ms;
 constexpr Duration pause_under_doorbell = 1s;
 /// Due times are on the database's clock, which may be set while we wait on ours.
 constexpr Duration longest_wait_for_parked = 10s;
+/// With nothing that could fall due. Heartbeats tell of operators' changes.
+constexpr Duration quiet_wait_for_parked = 1min;
 constexpr std::size_t parked_rows_beside_live_ones = 200;
 constexpr Duration longest_yield_to_live_rows = 100ms;
 constexpr Duration pause_to_gather_parked_rows = 100ms;
@@ -43,6 +45,7 @@ Budget share_of(const Destination& destination, std::size_t parts) {
 }
 
 std::optional<Budget> ReadPlan::room_for_source() const {
+  if (is_out_of_memory_) return std::nullopt;
   Budget least = share_of(destination_, 4);
   least.rows = std::min(least.rows, destination_.batch_size);
   auto room = left_of(share_of(destination_, 1), window_.used(), least);
@@ -64,6 +67,7 @@ std::optional<Budget> ReadPlan::room_for_parked() const {
 
 std::size_t ReadPlan::rows_that_fit() const {
   const Budget used = window_.used();
+  if (is_out_of_memory_) return std::max<std::size_t>(used.rows, 1);
   const std::size_t average = used.bytes / std::max<std::size_t>(used.rows, 1);
   return std::min(destination_.window,
                   destination_.window_bytes / std::max<std::size_t>(average, 1));
@@ -87,6 +91,7 @@ ParkedRequest ReadPlan::request(Budget room, Instant now) const {
 void ReadPlan::on_source_read(const SourceRows& batch, bool is_unsaved, bool bell_is_armed,
                               Instant now) {
   caught_up_ = !batch.cut_short;
+  bell_is_armed_ = bell_is_armed;
   parked_went_last_ = false;
   if (!batch.rows.empty()) rows_per_read_ = rows_like(batch.rows);
   const std::size_t rows = batch.rows.size() + batch.passed;
@@ -121,6 +126,7 @@ void ReadPlan::on_parked_read(const ParkedRequest& request, const ParkedRows& ba
   }
   if (!request.backlogs.empty()) return;
   Duration wait = std::min(batch.next_due_in.value_or(Duration::max()), longest_wait_for_parked);
+  if (!batch.next_due_in && bell_is_armed_) wait = quiet_wait_for_parked;
   // Each read holds up the source's messages, so rows that fall due one by one are gathered.
   if (!batch.rows.empty() && wait > Duration::zero() && has_source_traffic(now))
     wait = std::max(wait, pause_to_gather_parked_rows);

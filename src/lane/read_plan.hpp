@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 
@@ -31,7 +32,7 @@ class ReadPlan {
   [[nodiscard]] Instant parked_turn_at(std::size_t outstanding, Instant now) const;
   [[nodiscard]] Budget source_request(Budget room) const;
   [[nodiscard]] ParkedRequest request(Budget room, Instant now) const;
-  [[nodiscard]] bool has_caught_up() const { return caught_up_; }
+  [[nodiscard]] bool has_caught_up() const { return caught_up_ && !is_out_of_memory_; }
 
   void on_source_read(const SourceRows& batch, bool is_unsaved, bool bell_is_armed, Instant now);
   /// The source has rows, but none that is worth reading yet.
@@ -40,6 +41,8 @@ class ReadPlan {
   void wait_for_source(Instant now);
   void on_parked_read(const ParkedRequest& request, const ParkedRows& batch, Instant now);
 
+  void set_out_of_memory(bool is_out) { is_out_of_memory_ = is_out; }
+  void put_off_poll(Instant until) { source_due_at_ = std::max(source_due_at_, until); }
   void wake() { source_due_at_ = {}; }
   void wake_parked() { parked_due_at_ = {}; }
 
@@ -53,6 +56,8 @@ class ReadPlan {
   Instant last_row_at_;  ///< reads get rarer as this recedes
   bool caught_up_ = false;
   std::size_t rows_per_read_ = destination_.batch_size;
+  bool is_out_of_memory_ = false;
+  bool bell_is_armed_ = false;
   Instant parked_due_at_;
   Instant parked_read_at_;
   bool parked_went_last_ = false;

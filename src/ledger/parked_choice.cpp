@@ -112,6 +112,7 @@ bool ParkedChoice::fetch_messages() {
     lacking[row.seq] = &row;
   }
   if (seqs.empty()) return true;
+  spending_.require_room();
   has_seen_lease_ = false;
   Result found = work_.query("ledger/messages", {json_list(seqs), lease_.destination_id});
   for (Row& cells : found.rows) {

@@ -75,7 +75,8 @@ void Receiving::report_trouble(const std::string& error) const {
 }
 
 void Receiving::add(Arrival arrival) {
-  const Unhandled::Number number = unhandled_->add();
+  const Unhandled::Number number =
+      unhandled_->add(subscription_.take ? arrival.message.payload.size() : 0);
   if (subscription_.take) {
     arrival.acknowledge = [unhandled = unhandled_, number] { unhandled->handle(number, 1); };
     return subscription_.take(std::move(arrival));

@@ -44,6 +44,8 @@ class Receiving {
 
   /// The feed bounds how many are unhandled, and leaves out `acknowledge`.
   void add(Arrival arrival);
+  /// A relay has enough bytes in hand. A feed that can leaves further messages with the broker.
+  [[nodiscard]] bool is_full() const { return unhandled_->is_full(); }
 
   /// How many messages have been handled since the last call, counted from the oldest.
   std::size_t take_handled() { return unhandled_->take_handled(); }

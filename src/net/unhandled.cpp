@@ -4,24 +4,36 @@
 #include <utility>
 
 namespace postrider::net {
+namespace {
 
-Unhandled::Number Unhandled::add() {
+constexpr std::size_t most_unhandled_bytes = std::size_t{32} * 1024 * 1024;
+
+}  // namespace
+
+Unhandled::Number Unhandled::add(std::size_t bytes) {
   const std::scoped_lock lock(mutex_);
-  is_handled_.push_back(false);
-  return first_ + is_handled_.size() - 1;
+  sizes_.emplace_back(bytes);
+  bytes_ += bytes;
+  return first_ + sizes_.size() - 1;
+}
+
+bool Unhandled::is_full() const {
+  const std::scoped_lock lock(mutex_);
+  return bytes_ >= most_unhandled_bytes;
 }
 
 void Unhandled::handle(Number first, std::size_t count) {
   const std::scoped_lock lock(mutex_);
+  const bool was_full = bytes_ >= most_unhandled_bytes;
   for (Number number = std::max(first, first_); number < first + count; ++number) {
-    is_handled_.at(number - first_) = true;
+    bytes_ -= std::exchange(sizes_.at(number - first_), std::nullopt).value_or(0);
   }
   const bool is_woken = handled_ > 0;
-  for (; !is_handled_.empty() && is_handled_.front(); is_handled_.pop_front()) {
+  for (; !sizes_.empty() && !sizes_.front(); sizes_.pop_front()) {
     ++first_;
     ++handled_;
   }
-  if (handled_ > 0 && !is_woken) waiter_.wake();
+  if (was_full || (handled_ > 0 && !is_woken)) waiter_.wake();
 }
 
 std::size_t Unhandled::take_handled() {
@@ -31,9 +43,9 @@ std::size_t Unhandled::take_handled() {
 
 void Unhandled::abandon() {
   const std::scoped_lock lock(mutex_);
-  first_ += is_handled_.size();
-  is_handled_.clear();
-  handled_ = 0;
+  first_ += sizes_.size();
+  sizes_.clear();
+  handled_ = bytes_ = 0;
 }
 
 bool Unhandled::has(Number number) const {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <mutex>
+#include <optional>
 
 #include "net/waiter.hpp"
 
@@ -17,7 +18,9 @@ class Unhandled {
   /// It wakes whenever there is more to acknowledge.
   Waiter& waiter() { return waiter_; }
 
-  Number add();
+  Number add(std::size_t bytes = 0);
+  /// Whether those that are not handled have too many bytes. It wakes once that is over.
+  [[nodiscard]] bool is_full() const;
   /// Passes over those that are abandoned.
   void handle(Number first, std::size_t count);
 
@@ -33,7 +36,8 @@ class Unhandled {
   Waiter waiter_;
   mutable std::mutex mutex_;
   Number first_ = 0;
-  std::deque<bool> is_handled_;  ///< from `first_` on
+  std::deque<std::optional<std::size_t>> sizes_;  ///< from `first_` on; nothing once handled
+  std::size_t bytes_ = 0;
   std::size_t handled_ = 0;
 };
 

@@ -59,7 +59,7 @@ bool index_some(KeyIndexer& indexer, const Source& source, const std::stop_token
 
 }  // namespace
 
-void keep_pruning(const Source& source, const std::atomic<bool>& prepared,
+void keep_pruning(const Source& source, const std::atomic<bool>& prepared, const Traffic& traffic,
                   const std::stop_token& stop) {
   using Clock = std::chrono::steady_clock;
   constexpr Duration index_interval = std::chrono::seconds(5);
@@ -67,14 +67,20 @@ void keep_pruning(const Source& source, const std::atomic<bool>& prepared,
   Duration wait = std::min(prune_interval(source.retention.messages.value_or(Retention::forever)),
                            index_interval);
   Clock::time_point prune_at;
+  Clock::time_point indexed_at;
   // The jitter keeps many sources from all needing a second connection at one moment.
   while (sleep_for(Backoff{wait, wait}.after(1), stop)) {
     if (!prepared) continue;
-    if (Clock::now() >= prune_at) {
+    const Clock::time_point now = Clock::now();
+    const bool prunes = now >= prune_at;
+    if (prunes) {
       const Duration interval = prune_once(source, stop);
       prune_at = Clock::now() + Backoff{interval, interval}.after(1);
     }
-    const Duration until_more = index_some(indexer, source, stop) ? Duration() : index_interval;
+    const bool is_quiet = traffic.bell_is_armed && traffic.last_seen_at.load() < indexed_at;
+    const bool has_more = (prunes || !is_quiet) && index_some(indexer, source, stop);
+    indexed_at = has_more ? Clock::time_point() : now;
+    const Duration until_more = has_more ? Duration() : index_interval;
     wait = std::max(std::min(ceil<Duration>(prune_at - Clock::now()), until_more), Duration(10));
   }
 }

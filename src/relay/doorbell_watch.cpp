@@ -1,5 +1,7 @@
 #include "relay/doorbell_watch.hpp"
 
+#include <algorithm>
+
 #include "base/backoff.hpp"
 #include "base/log.hpp"
 
@@ -29,21 +31,28 @@ void DoorbellWatch::run(const std::stop_token& stop) const {
       log({LogLevel::debug, "doorbell is lost", {{"source", source}, {"reason", error.what()}}});
       pause = std::chrono::seconds(5);
     }
+    traffic.resting.close();
     if (traffic.bell_is_armed.exchange(false)) wake_lanes();
   }
 }
 
 void DoorbellWatch::listen(Doorbell& bell, const std::stop_token& stop) const {
+  if (bell.can_stand_in()) traffic.resting.open(Instant::clock::now());
   while (!stop.stop_requested() && serves_a_lane()) {
-    const bool is_quiet = Instant::clock::now() >= traffic.last_seen_at.load() + quiet_spell;
+    const Instant now = Instant::clock::now();
+    if (traffic.resting.beats_by(now)) traffic.resting.beat(bell, now);
+    const Duration spell = std::max(quiet_spell, traffic.bustle->between_writes(now));
+    const bool is_quiet = now >= traffic.last_seen_at.load() + spell;
     if (is_quiet && !traffic.bell_is_armed && bell.arm()) {
       traffic.bell_is_armed = true;
       wake_lanes();  // for what has committed without a ring
     }
     const Duration longest = traffic.bell_is_armed ? longest_armed_wait
                              : is_quiet            ? wait_to_arm_again
-                                                   : quiet_spell;
-    if (!bell.wait(longest, stop)) continue;
+                                                   : spell;
+    const Instant until = std::min(now + longest, traffic.resting.next_beat_at());
+    const Duration left = std::max(ceil<Duration>(until - Instant::clock::now()), Duration());
+    if (!bell.wait(left, stop)) continue;
     const bool was_armed = traffic.bell_is_armed.exchange(false);
     if (was_armed || is_quiet) wake_lanes();
     traffic.last_seen_at = Instant::clock::now();

@@ -15,19 +15,10 @@ using State = LaneHealth::State;
 
 constexpr Backoff database_backoff{.first = 100ms, .most = 5s};
 constexpr int failures_until_stuck = 5;
-/// Guests park rows too, of which the holder hears nothing.
-constexpr Duration longest_wait_beside_guests = 1s;
 
 template <class Kind>
 bool is(const std::exception& error) {
   return dynamic_cast<const Kind*>(&error) != nullptr;
-}
-
-// A lease runs out after three quarters of the setting and a standby looks every eighth, so that a
-// takeover is over within the whole.
-Duration time_to_live(const Destination& destination) { return destination.lease * 3 / 4; }
-Duration heartbeat_interval(const Destination& destination) {
-  return std::min<Duration>(destination.lease / 8, 1s);
 }
 
 }  // namespace
@@ -38,14 +29,18 @@ LaneDriver::LaneDriver(Ledger& ledger, SourceAdapter& source, LaneSetup setup)
       setup_(std::move(setup)),
       keeper_(ledger, source,
               {record_of(setup_.destination, setup_.identity), setup_.lane, setup_.relay,
-               time_to_live(setup_.destination), setup_.destination.on_dead}),
+               LeaseKeeper::time_to_live(setup_.destination), setup_.destination.on_dead}),
       random_(setup_.seed),
       reporter_(setup_.source, setup_.destination.name, setup_.lane, setup_.meter.get(),
                 setup_.on_dead_letter),
-      watch_(setup_.source, setup_.destination.name, setup_.meter.get()) {}
+      watch_(setup_.source, setup_.destination.name, setup_.meter.get()),
+      memory_(setup_.memory, {setup_.destination.name, setup_.destination.send_timeout,
+                              [this] { mailbox_.wake(); }}) {}
 
 std::optional<Instant> LaneDriver::step(Instant now) try {
-  return work(now);
+  end_rest(now);
+  const std::optional<Instant> next = work(now);
+  return next ? std::optional(rest_if_idle(now, *next)) : std::nullopt;
 } catch (const std::exception& error) {
   const bool halts = is<IntegrityError>(error) || is<SchemaError>(error) || is<ConfigError>(error);
   if (!halts) return back_off(error, now);
@@ -66,8 +61,9 @@ std::optional<Instant> LaneDriver::back_off(const std::exception& error, Instant
     return std::nullopt;
   }
   if (term_) {
-    term_->has_failed = true;
-    stop_lane(now);
+    term_->has_failed = term_->starts_again = true;
+    stop_lane(now, setup_.shutdown_grace);
+    memory_.end_reservation(now);
     // Another relay may have the lane by now, and what is still to go out would be out of order.
     if (now >= lease_ends_at_) close_transport();
   }
@@ -79,6 +75,7 @@ std::optional<Instant> LaneDriver::back_off(const std::exception& error, Instant
 
 std::optional<Instant> LaneDriver::work(Instant now) {
   read_mail(now);
+  give_way_if_asked(now);
   if (stopping_ && has_just_failed_) drop_lane();
   if (stopping_ && !term_) {
     if (!has_just_failed_) keeper_.withdraw();
@@ -94,6 +91,8 @@ std::optional<Instant> LaneDriver::work(Instant now) {
   }
 
   send(now);
+  count_memory(now);
+  term_->lane.set_out_of_memory(!term_->is_ending && !memory_.has_room(now));
   const Instant next = perform(term_->lane.next_action(now), now);
   // After trouble a read must work first, or the state would change at every try.
   if (term_ && !term_->has_failed && (keeper_.trouble().empty() || term_->has_read)) report_state();
@@ -114,7 +113,7 @@ void LaneDriver::read_mail(Instant now) {
   Mailbox::Mail mail = mailbox_.take();
   stopping_ = stopping_ || mail.stop;
   if (!term_) return;
-  if (mail.stop) stop_lane(now);
+  if (mail.stop) stop_lane(now, setup_.shutdown_grace);
   if (mail.woken) term_->lane.wake();
   std::ranges::move(mail.receipts, std::back_inserter(receipts_));
   settle_receipts(now);
@@ -152,12 +151,12 @@ void LaneDriver::heartbeat(Instant now) {
   }
   setup_.prepare();
   const bool rightful = stand();
-  heartbeat_at_ = now + heartbeat_interval(setup_.destination);
+  heartbeat_at_ = now + keeper_.heartbeat_interval();
   if (term_) {
     if (!keep_lease(now)) {
       lose_lease(now);
     } else if (!rightful) {
-      stop_lane(now);
+      stop_lane(now, setup_.shutdown_grace);
     }
   } else if (const auto acquired = rightful ? keeper_.acquire() : std::nullopt) {
     begin_lane(*acquired, now);
@@ -203,8 +202,9 @@ void LaneDriver::begin_lane(const Acquired& acquired, Instant now) {
   has_lease_ = true;
 }
 
-void LaneDriver::stop_lane(Instant now) {
-  term_->lane.stop_by(now + setup_.shutdown_grace);
+void LaneDriver::stop_lane(Instant now, Duration grace) {
+  term_->is_ending = true;
+  term_->lane.stop_by(now + grace);
   term_->writer.stop_putting_off();
   if (term_->reader->wind_down() || term_->writer.owes_a_count()) term_->lane.ask_for_checkpoint();
 }
@@ -212,6 +212,7 @@ void LaneDriver::stop_lane(Instant now) {
 void LaneDriver::save(Instant now) {
   if (!store_checkpoint(now)) return;
   reporter_.saved();
+  term_->lane.put_off_saving(now + setup_.traffic->bustle->between_writes(now));
   const auto request = term_->lane.on_saved(term_->writer.stored_gaps(), now);
   if (request && !read_parked(*request, now)) lose_lease(now);
 }
@@ -229,7 +230,7 @@ bool LaneDriver::store_checkpoint(Instant now) try {
 }
 
 void LaneDriver::end_lane(Instant now) {
-  const bool has_failed = term_->has_failed;
+  const bool starts_again = term_->starts_again;
   close_transport();
   try {
     term_->reader->close(SourceReader::Closing::orderly);
@@ -239,7 +240,7 @@ void LaneDriver::end_lane(Instant now) {
     throw;
   }
   drop_lane();
-  if (has_failed && !stopping_) {
+  if (starts_again && !stopping_) {
     heartbeat_at_ = now;
   } else {
     reporter_.entered(State::standby, {}, false);
@@ -319,36 +320,6 @@ Instant LaneDriver::perform(Lane::Action action, Instant now) {
   return now;
 }
 
-bool LaneDriver::read_source(Budget budget, Instant now) {
-  // Before the read, which must find all that committed without a ring.
-  const bool bell_is_armed = setup_.traffic->bell_is_armed;
-  const auto read = term_->reader->read(keeper_.lease(), budget, now);
-  if (!read) return false;
-  term_->has_read = true;
-  if (read->has_freed_lines) term_->lane.look_at_parked(now);
-  for (const Settlement& death : term_->lane.on_read(*read, now, bell_is_armed))
-    reporter_.settled(death);
-  if (!read->rows.empty() || read->passed > 0) setup_.traffic->last_seen_at = now;
-  return true;
-}
-
-bool LaneDriver::read_parked(ParkedRequest request, Instant now) {
-  term_->reader->amend(request);
-  const Lease& lease = keeper_.lease();
-  const bool is_guest = lease.claim.as_guest;
-  auto read = is_guest ? ParkedRows{.backlogs = std::vector<BacklogRead>(request.backlogs.size())}
-                       : ledger_.read_parked(lease, request);
-  if (!read) return false;
-  if (source_.is_shared()) {
-    read->next_due_in =
-        std::min(read->next_due_in.value_or(Duration::max()), longest_wait_beside_guests);
-  }
-  term_->reader->revise(*read);
-  term_->reader->recall(request, *read);
-  term_->lane.on_parked(request, *read, now);
-  return true;
-}
-
 void LaneDriver::lose_lease(Instant now) {
   drop_lane();
   reporter_.lost_lease();
@@ -366,6 +337,7 @@ void LaneDriver::close_transport() {
 void LaneDriver::drop_lane() {
   if (term_) close_transport();
   term_.reset();
+  memory_.clear();
   has_lease_ = false;
   reporter_.forget_unsaved();
 }

@@ -9,12 +9,14 @@
 #include <vector>
 
 #include <postrider/destination.hpp>
+#include <postrider/relay.hpp>
 
 #include "base/backoff.hpp"
 #include "base/instant.hpp"
 #include "lane/lane.hpp"
 #include "relay/checkpoint_writer.hpp"
 #include "relay/doorbell_watch.hpp"
+#include "relay/lane_memory.hpp"
 #include "relay/lane_reporter.hpp"
 #include "relay/lease_keeper.hpp"
 #include "relay/mailbox.hpp"
@@ -35,6 +37,7 @@ struct LaneSetup {
   DeadLetterHook on_dead_letter{};
   std::shared_ptr<LaneMeter> meter{};
   std::shared_ptr<Traffic> traffic = std::make_shared<Traffic>();
+  std::shared_ptr<MemoryBudget> memory = std::make_shared<MemoryBudget>(RelayOptions().max_memory);
 };
 
 /// Carries out a Lane's actions on its source, its ledger and its transport, while it has the
@@ -67,7 +70,10 @@ class LaneDriver {
     std::uint32_t replay_mark = 0;
     std::int64_t operator_changes = 0;  ///< that the lane has heard of
     bool has_read = false;
-    bool has_failed = false;  ///< so it only saves what it has settled, and ends
+    bool has_read_under_bell = false;  ///< the last time
+    bool has_failed = false;           ///< so it only saves what it has settled, and ends
+    bool is_ending = false;
+    bool starts_again = false;  ///< as soon as it has ended
   };
 
   std::optional<Instant> work(Instant now);
@@ -78,7 +84,7 @@ class LaneDriver {
   bool stand();
   bool keep_lease(Instant now);
   void begin_lane(const Acquired& acquired, Instant now);
-  void stop_lane(Instant now);
+  void stop_lane(Instant now, Duration grace);
   void save(Instant now);
   bool store_checkpoint(Instant now);
   void end_lane(Instant now);
@@ -88,11 +94,19 @@ class LaneDriver {
   void check_topic(Outcome& outcome);
   void settle(const Receipt& receipt, Instant now);
   Instant perform(Lane::Action action, Instant now);
-  bool read_source(Budget budget, Instant now);
-  bool read_parked(ParkedRequest request, Instant now);
   void lose_lease(Instant now);
   void close_transport();
   void drop_lane();
+
+  void count_memory(Instant now);
+  void give_way_if_asked(Instant now);
+  /// Each is false if the lease is lost.
+  bool read_source(Budget budget, Instant now);
+  bool read_parked(ParkedRequest request, Instant now);
+
+  [[nodiscard]] bool may_rest() const;
+  Instant rest_if_idle(Instant now, Instant next);
+  void end_rest(Instant now);
 
   Ledger& ledger_;
   SourceAdapter& source_;
@@ -102,6 +116,8 @@ class LaneDriver {
   LaneReporter reporter_;
   SendWatch watch_;
   Mailbox mailbox_;
+  LaneMemory memory_;
+  std::shared_ptr<RestingLanes::Rest> rest_;
 
   std::optional<Term> term_;
   std::atomic<bool> has_lease_ = false;

@@ -13,10 +13,13 @@ std::string rightful_relay(Candidates candidates, int lane) {
 }
 
 bool LeaseKeeper::stand() {
-  Candidates candidates = ledger_.stand(claim_);
-  operator_changes_ = candidates.operator_changes;
-  if (candidates.relays.empty()) return false;  // the destination is paused
-  return rightful_relay(std::move(candidates), claim_.lane) == claim_.relay || source_.is_shared();
+  candidates_ = ledger_.stand(claim_);
+  return is_rightful();
+}
+
+bool LeaseKeeper::is_rightful() const {
+  if (candidates_.relays.empty()) return false;  // the destination is paused
+  return rightful_relay(candidates_, claim_.lane) == claim_.relay || source_.is_shared();
 }
 
 std::optional<Acquired> LeaseKeeper::acquire() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -19,6 +20,13 @@ class LeaseKeeper {
   LeaseKeeper(Ledger& ledger, SourceAdapter& source, Claim claim)
       : ledger_(ledger), source_(source), claim_(std::move(claim)) {}
 
+  /// A lease runs out after three quarters of the setting and a standby looks every eighth, so that
+  /// a takeover is over within the whole.
+  static Duration time_to_live(const Destination& destination) { return destination.lease * 3 / 4; }
+  [[nodiscard]] Duration heartbeat_interval() const {
+    return std::min(claim_.ttl / 6, Duration(1000));
+  }
+
   /// Renews the candidacy, and says whether the lane falls to this relay.
   bool stand();
   void withdraw() { ledger_.withdraw(claim_); }
@@ -33,7 +41,11 @@ class LeaseKeeper {
   std::string& trouble() { return claim_.trouble; }
   [[nodiscard]] const Claim& claim() const { return claim_; }
   /// As `stand` last heard it from the ledger.
-  [[nodiscard]] std::int64_t operator_changes() const { return operator_changes_; }
+  [[nodiscard]] std::int64_t operator_changes() const { return candidates_.operator_changes; }
+  [[nodiscard]] bool is_rightful() const;
+  [[nodiscard]] LaneStanding standing(bool has_lease) const {
+    return {claim_, has_lease ? lease_.token : "", candidates_.relays, operator_changes()};
+  }
   /// The last that was acquired.
   [[nodiscard]] const Lease& lease() const { return lease_; }
 
@@ -42,7 +54,7 @@ class LeaseKeeper {
   SourceAdapter& source_;
   Claim claim_;
   Lease lease_;
-  std::int64_t operator_changes_ = 0;
+  Candidates candidates_;
 };
 
 }  // namespace postrider::detail

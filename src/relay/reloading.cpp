@@ -71,7 +71,7 @@ Reloaded RunningRelay::reload(std::vector<ConfiguredSource> sources, SourceChang
   for (const DestinationName& name : former) {
     if (wanted.contains(name)) continue;
     reloaded.removed.push_back(name.first + '/' + name.second);
-    if (options_.meter) options_.meter->forget(name.first, name.second);
+    if (commons_.options.meter) commons_.options.meter->forget(name.first, name.second);
   }
   return reloaded;
 }
@@ -100,7 +100,7 @@ void RunningRelay::start_lanes(const std::vector<SourceChange>& changes) {
     std::unique_lock lock(mutex_);
     RunningSource& source = change.keeps_database
                                 ? *change.before
-                                : sources_.emplace_back(change.wanted.source, name_, options_);
+                                : sources_.emplace_back(change.wanted.source, commons_);
     lock.unlock();
     source.extend(change.wanted, change.preparation);
     source.start();

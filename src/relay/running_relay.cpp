@@ -13,10 +13,10 @@
 namespace postrider::detail {
 
 RunningRelay::RunningRelay(std::vector<ConfiguredSource> sources, RelayOptions options)
-    : name_(new_relay_name()), options_(std::move(options)) {
+    : commons_{new_relay_name(), std::move(options)} {
   validate_sources(transformed(sources, &ConfiguredSource::source));
   for (const ConfiguredSource& one : sources) {
-    sources_.emplace_back(one.source, name_, options_)
+    sources_.emplace_back(one.source, commons_)
         .extend(one, std::make_shared<Preparation>(one.source));
   }
   // All at once, so that databases that are down cost one timeout between them.

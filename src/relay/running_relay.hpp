@@ -63,8 +63,7 @@ class RunningRelay {
   void end_lanes(const std::vector<SourceChange>& changes);
   void start_lanes(const std::vector<SourceChange>& changes);
 
-  const std::string name_;
-  const RelayOptions options_;
+  const RelayCommons commons_;
   std::mutex turn_;           ///< for a whole reload or stop
   mutable std::mutex mutex_;  ///< for the next two, and never held during a wait
   std::list<RunningSource> sources_;

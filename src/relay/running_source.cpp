@@ -9,12 +9,13 @@
 
 namespace postrider::detail {
 
-RunningSource::RunningSource(const Source& source, std::string relay, RelayOptions options)
+RunningSource::RunningSource(const Source& source, RelayCommons relay)
     : configured_{source},
       adapter_(adapter_of(source.database)),
       relay_(std::move(relay)),
-      options_(std::move(options)),
-      refusal_notice_(source, relay_) {}
+      refusal_notice_(source, relay_.name) {
+  traffic_->bustle = relay_.bustle;
+}
 
 RunningSource::~RunningSource() {
   ask_to_stop();
@@ -31,12 +32,13 @@ void RunningSource::extend(const ConfiguredSource& configured,
                             LaneSetup{.source = source.name,
                                       .identity = admin_of(source.database).identity(),
                                       .destination = destination,
-                                      .relay = relay_,
-                                      .shutdown_grace = options_.shutdown_grace,
+                                      .relay = relay_.name,
+                                      .shutdown_grace = relay_.options.shutdown_grace,
                                       .prepare = [preparation] { preparation->complete(); },
-                                      .on_dead_letter = options_.on_dead_letter,
-                                      .traffic = traffic_},
-                            options_.meter.get());
+                                      .on_dead_letter = relay_.options.on_dead_letter,
+                                      .traffic = traffic_,
+                                      .memory = relay_.memory},
+                            relay_.options.meter.get());
   }
 }
 
@@ -48,9 +50,10 @@ void RunningSource::start() {
   }
   const Source& source = configured_.source;
   pruner_ = {};
-  pruner_ = std::jthread([preparation = preparation_](const std::stop_token& stop) {
-    keep_pruning(preparation->source(), preparation->is_complete(), stop);
-  });
+  pruner_ =
+      std::jthread([preparation = preparation_, traffic = traffic_](const std::stop_token& stop) {
+        keep_pruning(preparation->source(), preparation->is_complete(), *traffic, stop);
+      });
   if (listening_) return;
   listening_.emplace(store_of(source.database.database()).commits(), [this] { wake(); });
   const DoorbellWatch watch{source.name, adapter_of(source.database), *traffic_,

@@ -17,6 +17,14 @@
 
 namespace postrider::detail {
 
+/// What all sources of a relay have in common.
+struct RelayCommons {
+  std::string name;
+  RelayOptions options;
+  std::shared_ptr<MemoryBudget> memory = std::make_shared<MemoryBudget>(options.max_memory);
+  std::shared_ptr<Bustle> bustle = std::make_shared<Bustle>();
+};
+
 /// One source in one relay: its destinations, its pruning and its doorbell. One thread at a time
 /// changes it, while any may wake it, take its snapshots and ask all of it to stop.
 class RunningSource {
@@ -24,7 +32,7 @@ class RunningSource {
   using Names = std::set<std::string>;
 
   /// It has no lanes yet.
-  RunningSource(const Source& source, std::string relay, RelayOptions options);
+  RunningSource(const Source& source, RelayCommons relay);
   RunningSource(const RunningSource&) = delete;
   RunningSource& operator=(const RunningSource&) = delete;
   ~RunningSource();
@@ -54,8 +62,7 @@ class RunningSource {
 
   ConfiguredSource configured_;
   SourceAdapter& adapter_;
-  const std::string relay_;
-  const RelayOptions options_;
+  const RelayCommons relay_;
   std::shared_ptr<Preparation> preparation_;  ///< the latest
   std::shared_ptr<Traffic> traffic_ = std::make_shared<Traffic>();
   mutable std::mutex mutex_;  ///< for the list, and never held during a wait

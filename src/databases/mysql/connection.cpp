@@ -53,7 +53,7 @@ Value value_of(const MYSQL_FIELD& field, const char* data, std::size_t size) {
   }
 }
 
-Result read_rows(MYSQL_RES* rows) {
+Result read_rows(MYSQL_RES* rows, std::size_t& largest_cell) {
   Result result;
   const std::span fields(mysql_fetch_fields(rows), mysql_num_fields(rows));
   for (const MYSQL_FIELD& field : fields) result.columns.emplace_back(field.name);
@@ -61,8 +61,10 @@ Result read_rows(MYSQL_RES* rows) {
     const unsigned long* const sizes = mysql_fetch_lengths(rows);
     Row& row = result.rows.emplace_back();
     row.reserve(fields.size());
-    for (std::size_t at = 0; at < fields.size(); ++at)
+    for (std::size_t at = 0; at < fields.size(); ++at) {
       row.push_back(value_of(fields[at], cells[at], sizes[at]));
+      largest_cell = std::max<std::size_t>(largest_cell, sizes[at]);
+    }
   }
   return result;
 }
@@ -200,7 +202,9 @@ Result Connection::send(const std::string& sql, Author author) {
     const std::unique_ptr<MYSQL_RES, decltype(&mysql_free_result)> rows(mysql_use_result(handle),
                                                                         mysql_free_result);
     if (rows) {
-      Result read = read_rows(rows.get());
+      std::size_t largest_cell = 0;
+      Result read = read_rows(rows.get(), largest_cell);
+      note_transfer(largest_cell);
       if (is_first) result = std::move(read);
     }
     if (mysql_errno(handle) != 0) fail(author);

@@ -80,6 +80,7 @@ std::vector<Rows> Connection::run(std::span<const Statement> statements) {
   require(PQenterPipelineMode(get()) == 1);
   for (std::size_t index = 0; index < statements.size(); ++index) {
     const Parameters& given = parameters[index];
+    for (const int length : given.lengths) note_transfer(static_cast<std::size_t>(length));
     require(PQsendQueryParams(get(), statements[index].sql, given.count(), given.types.data(),
                               given.values.data(), given.lengths.data(), given.formats.data(),
                               statements[index].binary_rows ? 1 : 0) == 1);
@@ -134,6 +135,7 @@ Rows Connection::run_script(const std::string& sql) {
     for (const std::string& setting : settings_) script += setting + ";\n";
   }
   script += sql;
+  note_transfer(script.size());
   start_exchange();
   require(PQsendQuery(get(), script.c_str()) == 1);
   Rows last;
@@ -260,6 +262,7 @@ void Connection::wait() {
 Rows Connection::next() {
   while (PQisBusy(get()) != 0) wait();
   Rows answer(PQgetResult(get()));
+  note_transfer(answer.largest_cell());
   const ExecStatusType status = PQresultStatus(answer.get());
   if (status == PGRES_COPY_IN || status == PGRES_COPY_OUT || status == PGRES_COPY_BOTH) {
     throw UsageError("COPY to or from the client needs a PGconn of your own");

@@ -36,7 +36,7 @@ void Connection::prepare_settings(const Target& target) {
 }
 
 detail::PooledConnection::Survey Connection::survey() {
-  const Rows found = run({.sql = sql::survey});
+  const Rows found = run({.sql = sql::statement("reports/survey")});
   is_on_standby_ = found.boolean(0, 3);
   is_read_only_ = found.boolean(0, 4);
   const bool has_changed = stored_read_only_ != found.text(0, 5);

@@ -1,5 +1,6 @@
 #include "databases/postgres/rows.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <new>
 
@@ -73,6 +74,17 @@ Value Rows::value(int row, int column) const {
     default:
       return view(row, column);
   }
+}
+
+std::size_t Rows::largest_cell() const {
+  constexpr std::size_t too_small_to_look = std::size_t{1024} * 1024;
+  if (PQresultMemorySize(get()) <= too_small_to_look) return 0;
+  int largest = 0;
+  for (int row = size(); row-- > 0;) {
+    for (int column = PQnfields(get()); column-- > 0;)
+      largest = std::max(largest, PQgetlength(get(), row, column));
+  }
+  return static_cast<std::size_t>(largest);
 }
 
 Result Rows::to_result() const {

@@ -37,6 +37,8 @@ class Rows {
   [[nodiscard]] Time time(int row, int column) const;
 
   /// Needs the text format.
+  /// In bytes; zero for a result that is small as a whole.
+  [[nodiscard]] std::size_t largest_cell() const;
   [[nodiscard]] Result to_result() const;
 
  private:

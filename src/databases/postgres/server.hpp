@@ -57,6 +57,7 @@ class Server final : public detail::Engine {
 
   /// Null only if it is for keeping, and the bound has no room for that.
   ConnectionPool::Borrowed borrow(Use use = Use::brief) { return pool_.borrow(use); }
+  detail::SharedPool<Connection>& pool() { return pool_; }
   [[nodiscard]] const detail::ConnectionShare& share() const { return pool_.share(); }
 
   /// A connection outside the pool and the bound.

@@ -86,7 +86,7 @@ class Member {
   };
 
   void take_events() {
-    while (unhandled_.size() < most_unhandled) {
+    while (unhandled_.size() < most_unhandled && !receiving_.is_full()) {
       const Event event = client_.next_event();
       if (!event) return;
       if (rd_kafka_event_type(event.get()) == RD_KAFKA_EVENT_ERROR) {

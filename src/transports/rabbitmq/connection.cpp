@@ -112,6 +112,15 @@ void Connection::wait(Clock::time_point deadline) {
   stream_.wait(!output_.unsent().empty(), deadline);
 }
 
+// The broker's heartbeats are behind what is unread, so their absence says nothing.
+void Connection::wait_without_reading() {
+  read_at_ = Clock::now();
+  if (beating_ && output_.unsent().empty() && read_at_ >= written_at_ + heartbeat_ / 2)
+    output_.heartbeat();
+  flush();
+  waiter_.sleep(read_at_ + std::chrono::milliseconds(250));
+}
+
 Incoming Connection::call(amqp_method_number_t request, const void* fields,
                           amqp_method_number_t reply) {
   output_.method(request, fields);

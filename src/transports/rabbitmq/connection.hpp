@@ -29,6 +29,8 @@ class Connection {
 
   /// Sleeps until the socket or the waiter has news. Heartbeats depend on it, in both directions.
   void wait(Clock::time_point deadline = Clock::time_point::max());
+  /// The same, but what the broker sends stays in the socket.
+  void wait_without_reading();
 
   /// Sends a request and waits for its reply. Other methods that come meanwhile are dropped.
   Incoming call(amqp_method_number_t request, const void* fields, amqp_method_number_t reply);

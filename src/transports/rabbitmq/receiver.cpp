@@ -90,7 +90,9 @@ void receive(Connection& connection, net::Receiving& receiving) {
     tags.erase(tags.begin(), tags.begin() + static_cast<std::ptrdiff_t>(handled));
   };
   while (!receiving.waiter().stopped()) {
-    while (std::optional<Incoming> incoming = connection.next()) {
+    bool is_full = receiving.is_full();
+    for (std::optional<Incoming> incoming; !is_full && (incoming = connection.next());
+         is_full = receiving.is_full()) {
       if (incoming->id == AMQP_BASIC_CANCEL_METHOD) throw Broken("the queue is gone");
       if (incoming->id == AMQP_BASIC_DELIVER_METHOD) {
         tags.push_back(incoming->delivery_tag);
@@ -102,7 +104,7 @@ void receive(Connection& connection, net::Receiving& receiving) {
     }
     acknowledge();
     connection.flush();
-    connection.wait();
+    is_full ? connection.wait_without_reading() : connection.wait();
   }
   acknowledge();
   connection.close();

@@ -9,7 +9,7 @@ SELECT p.seq, CASE WHEN p.key IS NOT NULL AND p.place IS NULL THEN 'delayed' ELS
        NULL, NULL, message.*
 FROM (SELECT stored.*, turn,
              is_offered AND count(*) FILTER (WHERE is_offered) OVER so_far <= $7
-               AND sum(size) FILTER (WHERE is_offered) OVER so_far - size < $8 AS has_room
+               AND sum(size) FILTER (WHERE is_offered) OVER so_far <= $8 AS has_room
       FROM listed LEFT JOIN LATERAL (
         SELECT *, coalesce(octet_length(payload), octet_length(payload_bytes)) AS size
         FROM postrider.parked WHERE ctid = address OFFSET 0) AS stored ON true

@@ -1,15 +1,10 @@
--- The sixth column is what ALTER DATABASE and ALTER ROLE have stored, which only new sessions obey.
 SELECT extract(epoch FROM pg_postmaster_start_time()),
        current_setting('max_connections')::integer
          - current_setting('superuser_reserved_connections')::integer,
        (SELECT count(*) FROM pg_stat_get_backend_idset() AS id
         WHERE pg_stat_get_backend_dbid(id) <> 0),
        pg_is_in_recovery(), current_setting('transaction_read_only')::boolean,
-       (SELECT string_agg(concat_ws(' ', setdatabase, setrole, setting), ' '
-                          ORDER BY setdatabase, setrole)
-        FROM pg_db_role_setting, unnest(setconfig) AS setting
-        WHERE setdatabase IN (0, (SELECT oid FROM pg_database WHERE datname = current_database()))
-          AND starts_with(setting, 'default_transaction_read_only=')),
+       (${parts/stored_read_only}),
        coalesce(quota.holder, ''), coalesce(quota.most, 0)
 FROM (SELECT) AS always
 LEFT JOIN (
