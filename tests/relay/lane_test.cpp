@@ -159,14 +159,14 @@ TEST_F(LaneTest, SendsOneMessageOfAKeyAtATimeAndKeylessOnesAtOnce) {
 }
 
 TEST_F(LaneTest, ReadsFewRowsAtATimeWhileTheyAreLarge) {
+  const std::size_t first = std::exchange(destination_, {}).batch_size;
   commit("", 2, {.payload = std::string(std::size_t{64} * 1024, 'x')});
   run();
   commit("small");
   run();
   commit("small");
   run();
-  const std::size_t usual = Destination().batch_size;
-  EXPECT_THAT(rows_asked_for_, ElementsAre(usual, 32, usual));
+  EXPECT_THAT(rows_asked_for_, ElementsAre(first, 32, destination_.batch_size));
 }
 
 TEST(Lane, ParkedRowsThatAreAlwaysDueDoNotKeepTheLogUnread) {
