@@ -69,6 +69,8 @@ Outcome LineWriter::write(std::string lines, const std::stop_token& stop) {
   if (outcome.kind == Outcome::Kind::delivered) {
     pending_ = std::move(lines);
     outcome = write_pending(stop);
+    // The lines that were not begun are the lane's again, and may yet be erased.
+    if (written_ > 0) pending_.resize(pending_.find('\n', written_ - 1) + 1);
   }
 
   lock.lock();
