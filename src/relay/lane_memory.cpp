@@ -32,8 +32,8 @@ void LaneMemory::hold(Budget window, std::size_t kept_bytes, Instant now) {
   now_ = now;
   is_window_empty_ = window.rows == 0;
   // What only the reader has is not copied.
-  const std::size_t held = cost_of(window) + kept_bytes - std::min(kept_bytes, window.bytes);
-  if (std::exchange(held_, held) != held) account_.hold(held, now);
+  held_ = cost_of(window) + kept_bytes - std::min(kept_bytes, window.bytes);
+  account_.hold(held_, now);  // even if it is the same, since new lanes make its own part smaller
 }
 
 bool LaneMemory::has_room(Instant now) {
