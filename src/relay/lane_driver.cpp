@@ -38,6 +38,7 @@ LaneDriver::LaneDriver(Ledger& ledger, SourceAdapter& source, LaneSetup setup)
                               [this] { mailbox_.wake(); }}) {}
 
 std::optional<Instant> LaneDriver::step(Instant now) try {
+  if (may_rest_on(now)) return next_look_at_doorbell(now);
   end_rest(now);
   const std::optional<Instant> next = work(now);
   return next ? std::optional(rest_if_idle(now, *next)) : std::nullopt;

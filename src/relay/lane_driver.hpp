@@ -106,6 +106,8 @@ class LaneDriver {
 
   [[nodiscard]] bool may_rest() const;
   Instant rest_if_idle(Instant now, Instant next);
+  [[nodiscard]] Instant next_look_at_doorbell(Instant now) const;
+  [[nodiscard]] bool may_rest_on(Instant now) const;
   void end_rest(Instant now);
 
   Ledger& ledger_;
@@ -118,6 +120,7 @@ class LaneDriver {
   Mailbox mailbox_;
   LaneMemory memory_;
   std::shared_ptr<RestingLanes::Rest> rest_;
+  Instant rests_until_;
 
   std::optional<Term> term_;
   std::atomic<bool> has_lease_ = false;

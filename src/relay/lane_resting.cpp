@@ -30,9 +30,22 @@ Instant LaneDriver::rest_if_idle(Instant now, Instant next) {
       keeper_.standing(term_.has_value()), [this] { mailbox_.wake(); }, heartbeat_at_);
   if (!setup_.traffic->resting.add(rest)) return next;
   rest_ = std::move(rest);
-  if (!term_) return now + longest_rest;
-  term_->lane.put_off_poll(now + longest_rest);
-  return perform(term_->lane.next_action(now), now);
+  rests_until_ = now + longest_rest;
+  if (term_) {
+    term_->lane.put_off_poll(rests_until_);
+    rests_until_ = perform(term_->lane.next_action(now), now);
+  }
+  return next_look_at_doorbell(now);
+}
+
+// The doorbell's connection may hang for longer than a lease lasts.
+Instant LaneDriver::next_look_at_doorbell(Instant now) const {
+  return std::min(rests_until_, now + keeper_.claim().ttl / 3);
+}
+
+bool LaneDriver::may_rest_on(Instant now) const {
+  return rest_ && !mailbox_.has_mail() && now < rests_until_ &&
+         now < rest_->heartbeat_at.load() + RestingLanes::beat_interval;
 }
 
 void LaneDriver::end_rest(Instant now) {

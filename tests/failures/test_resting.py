@@ -7,6 +7,7 @@ import pytest
 from tests.failures.outbox import Outbox, keys, wait_for_arrival, write_config
 from tests.failures.relay import Relay
 from tools.harness.postgres import Postgres, create_database
+from tools.harness.proxy import Proxy
 from tools.harness.sql import connect, query
 from tools.harness.waiting import wait_for
 
@@ -95,6 +96,23 @@ def test_a_locked_lease_does_not_cost_the_doorbell(ringing, webhook):
         operator.execute("BEGIN; SELECT FROM postrider.leases WHERE lane = 0 FOR UPDATE")
         wait_for(lambda: query(ringing.url, waiting), "the lane to make its own heartbeat")
     wait_until_resting(ringing, relay)
+
+
+def test_resting_lanes_keep_their_leases_when_the_doorbell_hangs(ringing, webhook, start, cleanup):
+    proxy = cleanup.enter_context(Proxy(ringing.url))
+    destination = {"url": webhook.url, "lanes": LANES, "lease": "40s"}
+    config = write_config({"shop": {"url": proxy.url, "timeout": "30m"}}, {"out": destination})
+    wait_until_resting(ringing, Relay(start, "--config", config))
+    leases = "SELECT token FROM postrider.leases WHERE expires_at > now() ORDER BY lane"
+    tokens = query(ringing.url, leases)
+    proxy.withhold_answers_to(b"EXECUTE stand_in")
+
+    def renew_their_own():
+        assert query(ringing.url, leases) == tokens
+        return len(query(ringing.url, RENEWALS)) == LANES
+
+    wait_for(renew_their_own, "the lanes to make their own heartbeats")
+    wait_for_arrival(webhook, ringing.enqueue(20, keys(10)))
 
 
 def test_a_resting_relay_leaves_a_database_that_is_made_read_only(ringing, server, webhook):
