@@ -30,7 +30,7 @@ class ModelLog final : public ModelSource {
   }
 
   void begin_relay() override {
-    constexpr detail::SharingLimits small{.bytes = 8000, .reach = 20};
+    constexpr detail::SharingLimits small{.bytes = 3000, .reach = 20};
     shared_ =
         std::make_shared<detail::SharedReads>(time.one_in(2) ? small : detail::SharingLimits());
   }

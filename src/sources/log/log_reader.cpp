@@ -28,8 +28,8 @@ class LogReader final : public SourceReader {
         writers_(log, cursor_, *shared_, limits.gaps_in_a_read),
         sharer_(log, cursor_, writers_, *shared_, acquired.lease, limits.gaps_in_a_read) {}
 
-  void serve(const Destination& /*destination*/, const std::function<void()>& wake) override {
-    sharer_.wake_by(wake);
+  void serve(const Destination& destination, const std::function<void()>& wake) override {
+    sharer_.serve(destination, wake);
   }
 
   std::optional<SourceRows> read(const Lease& lease, Budget budget, Instant now) override {

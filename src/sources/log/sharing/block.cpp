@@ -83,12 +83,12 @@ Portion Block::portion_for(const Claim& claim, const LogRequest& wanted, Instant
 }
 
 std::size_t Block::bytes() const {
-  constexpr std::size_t for_each_row = sizeof(CommonRow) + sizeof(Message) + 128;
-  std::size_t sum = sizeof(Block) + request.unread.gaps.size() * sizeof(Range);
+  constexpr std::size_t for_each_row = 192;
+  std::size_t sum = request.unread.gaps.size() * sizeof(Range);
   for (const CommonRow& row : found.rows) {
     sum += for_each_row + row.message->payload.size();
     for (const auto& [name, value] : row.message->headers)
-      sum += 3 * sizeof(std::string) + name.size() + value.size();
+      sum += sizeof(std::string) + name.size() + value.size();
   }
   return sum;
 }

@@ -44,7 +44,7 @@ struct Block {
   /// The answer to `wanted`, as if the destination had no parked rows.
   [[nodiscard]] Portion portion_for(const Claim& claim, const LogRequest& wanted,
                                     Instant now) const;
-  /// About as much memory as it takes.
+  /// Of its payloads and headers, and a little for the rest of each row and for each gap.
   [[nodiscard]] std::size_t bytes() const;
 };
 

@@ -7,17 +7,6 @@
 #include "sources/log/runs.hpp"
 
 namespace postrider::detail {
-namespace {
-
-/// Each of a few lanes gets as many rows as a single one would, unless only tiny payloads fit then.
-Budget budget_for_all(Budget own, int lanes) {
-  constexpr int most_batches = 4;
-  constexpr std::size_t least_bytes_for_a_row = 4096;
-  const std::size_t rows = own.rows * static_cast<std::size_t>(std::min(lanes, most_batches));
-  return {std::max(own.rows, std::min(rows, own.bytes / least_bytes_for_a_row)), own.bytes};
-}
-
-}  // namespace
 
 /// One call of `read`.
 struct ReadSharer::Reading {
@@ -40,7 +29,8 @@ ReadSharer::ReadSharer(Log& log, LogCursor& cursor, WritersWatch& writers, Share
       member_(shared.join(lease, cursor.high())),
       gaps_in_a_read_(gaps_in_a_read) {}
 
-void ReadSharer::wake_by(const std::function<void()>& wake) {
+void ReadSharer::serve(const Destination& destination, const std::function<void()>& wake) {
+  block_size_.set_batch_size(destination.batch_size);
   wake_ = wake;
   shared_.wake_by(member_, wake);
 }
@@ -130,7 +120,9 @@ bool ReadSharer::read_again(const Reading& reading, Portion& portion) {
 }
 
 bool ReadSharer::fetch(Reading& reading) {
-  const Budget budget = budget_for_all(reading.left, reading.lease.claim.destination.lanes);
+  const auto lanes = static_cast<std::size_t>(reading.lease.claim.destination.lanes);
+  const Budget budget =
+      block_size_.for_all(reading.left, std::min(lanes, reading.given.lanes_reading));
   LogRequest request = cursor_.request(reading.left, gaps_in_a_read_);
   SharedReads::Turn turn;
   if (!request.skips_tail)
@@ -168,11 +160,12 @@ void ReadSharer::pass(Reading& reading, Portion portion, Tick read) {
   given.cut_short = portion.found.cut_short || portion.found.ended_writer;
   reading.freshest = std::max(reading.freshest, read);
 
+  Budget taken{rows.size()};
+  for (const SourceRow& row : rows) taken.bytes += row.message ? row.message->payload.size() : 0;
+  block_size_.note(taken);
   Budget& left = reading.left;
-  left.rows -= std::min(left.rows, rows.size());
-  for (const SourceRow& row : rows) {
-    if (row.message) left.bytes -= std::min(left.bytes, row.message->payload.size());
-  }
+  left.rows -= std::min(left.rows, taken.rows);
+  left.bytes -= std::min(left.bytes, taken.bytes);
   const bool goes_on = reading.listener(portion);
   reading.is_over = reading.is_over || !goes_on || left.rows == 0 || left.bytes == 0;
   if (given.rows.empty()) {

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "sources/log/log_cursor.hpp"
+#include "sources/log/sharing/block_size.hpp"
 #include "sources/log/sharing/shared_reads.hpp"
 #include "sources/log/writers_watch.hpp"
 
@@ -23,7 +24,7 @@ class ReadSharer {
   ReadSharer& operator=(const ReadSharer&) = delete;
   ~ReadSharer() { shared_.leave(member_); }
 
-  void wake_by(const std::function<void()>& wake);
+  void serve(const Destination& destination, const std::function<void()>& wake);
   /// A checkpoint of the lane that may have begun a line is stored.
   void note_parking() { parked_by_ = shared_.tick(); }
 
@@ -49,6 +50,7 @@ class ReadSharer {
   const SharedReads::Member member_;
   const std::size_t gaps_in_a_read_;
   std::function<void()> wake_ = [] {};
+  BlockSize block_size_;
   Tick parked_by_ = 0;
   bool is_in_backlog_ = false;
 };

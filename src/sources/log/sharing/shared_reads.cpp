@@ -20,6 +20,7 @@ constexpr std::chrono::microseconds longest_wait_for_each_row = 30us;
 
 SharedReads::Member SharedReads::join(const Lease& lease, Seq high) {
   const std::scoped_lock lock(mutex_);
+  ++reader_count_;
   return readers_.emplace(tick(), Reader{lease, high}).first->first;
 }
 
@@ -32,6 +33,7 @@ void SharedReads::leave(Member member) {
   const std::scoped_lock lock(mutex_);
   take_all_back(readers_.at(member));
   readers_.erase(member);
+  --reader_count_;
 }
 
 SharedReads::Offers SharedReads::offers_for(Member member, Instant now) {
@@ -166,11 +168,6 @@ void SharedReads::drop_old_blocks(Instant now) {
   const std::scoped_lock lock(mutex_);
   while (!kept_.empty() && now >= kept_.begin()->second.block->at + longest_keeping)
     drop_oldest_block();
-}
-
-std::size_t SharedReads::bytes_of_each() const {
-  const std::scoped_lock lock(mutex_);
-  return kept_bytes_ / std::max<std::size_t>(readers_.size(), 1);
 }
 
 }  // namespace postrider::detail

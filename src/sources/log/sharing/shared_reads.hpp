@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <functional>
@@ -14,7 +15,7 @@
 namespace postrider::detail {
 
 struct SharingLimits {
-  std::size_t bytes = std::size_t{32} << 20U;  ///< of the blocks that are kept
+  std::size_t bytes = std::size_t{16} << 20U;  ///< of the blocks that are kept
   Seq reach = 100'000;                         ///< a lane that is further behind gets no block
 };
 
@@ -69,7 +70,9 @@ class SharedReads {
 
   void drop_old_blocks(Instant now);
   /// An equal share of the bytes that are kept.
-  [[nodiscard]] std::size_t bytes_of_each() const;
+  [[nodiscard]] std::size_t bytes_of_each() const {
+    return kept_bytes_ / std::max<std::size_t>(reader_count_, 1);
+  }
 
  private:
   struct Reader {
@@ -102,10 +105,12 @@ class SharedReads {
   const SharingLimits limits_;
   std::atomic<Tick> ticks_ = 0;
   std::atomic<Tick> last_commit_ = 0;
-  mutable std::mutex mutex_;
+  std::mutex mutex_;
   std::map<Member, Reader> readers_;
   std::map<Tick, Kept> kept_;  ///< by `Block::read`
-  std::size_t kept_bytes_ = 0;
+  // These two change under the lock, and each lane looks at them at each step.
+  std::atomic<std::size_t> kept_bytes_ = 0;
+  std::atomic<std::size_t> reader_count_ = 0;
   Instant last_turn_at_{};
 };
 
