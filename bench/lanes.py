@@ -18,7 +18,7 @@ from bench.usage import cpu_seconds
 from bench.workload import KEYS, LOG, PAYLOAD
 from tools.harness.janitor import janitor
 from tools.harness.processes import Process
-from tools.harness.sql import connect
+from tools.harness.sql import Connection, connect
 
 WRITERS = 2
 
@@ -70,6 +70,10 @@ def _backlog(stage: Stage, url: str, messages: int, shape: Shape) -> tuple[float
     return (messages - head) / max(ended - began, 1e-3), cpu * 1e6 / messages
 
 
+def _run_script(db: Connection, script: str) -> None:
+    db.execute(script)
+
+
 def _live(stage: Stage, url: str, messages: int, shape: Shape) -> tuple[float, float]:
     """Writers commit single messages. Their own CPU is left out."""
     each = messages // WRITERS
@@ -87,7 +91,7 @@ def _live(stage: Stage, url: str, messages: int, shape: Shape) -> tuple[float, f
             return cpu_seconds(stage.postgres.process.pid) - sum(map(cpu_seconds, pids))
 
         pool = stack.enter_context(ThreadPoolExecutor())
-        jobs = [pool.submit(db.execute, script) for db in writers]
+        jobs = [pool.submit(_run_script, db, script) for db in writers]
         head, began, _ = follow(run.relay, run.sink, each * WRITERS // 4)
         before = relays_cpu()
         count, ended, _ = follow(run.relay, run.sink, each * WRITERS)

@@ -167,7 +167,7 @@ TEST_P(SharedRead, KeepsLittleForALaneThatStallsAndNotForLong) {
 }
 
 TEST_P(SharedRead, WaitsAMomentForASiblingThatGoesOn) {
-  shared = std::make_shared<detail::SharedReads>(detail::SharingLimits{.bytes = 30'000});
+  shared = std::make_shared<detail::SharedReads>(detail::SharingLimits{.bytes = 40'000});
   Lane& quick = join(with_lanes(2), 0);
   join(with_lanes(2), 1);
   read_all();

@@ -164,10 +164,15 @@ void SharedReads::drop_oldest_block() {
   for (auto& [id, reader] : readers_) take_back(reader, oldest);
 }
 
+// A lane that goes on reading keeps its blocks, however slow its destination is.
 void SharedReads::drop_old_blocks(Instant now) {
   const std::scoped_lock lock(mutex_);
-  while (!kept_.empty() && now >= kept_.begin()->second.block->at + longest_keeping)
-    drop_oldest_block();
+  for (auto& [id, reader] : readers_) {
+    if (now < reader.last_read_at + longest_keeping) continue;
+    const std::map<Tick, Offer>& offers = reader.offers;
+    while (!offers.empty() && now >= offers.begin()->second.block->at + longest_keeping)
+      take_back(reader, offers.begin()->first);
+  }
 }
 
 }  // namespace postrider::detail
