@@ -130,9 +130,12 @@ bool Dispatcher::send_from(RouteState& keeper, Instant now, bool is_probe) {
     SendQueue::Admission admitted = admission(keeper);
     admitted.others_wait = watch.queue.doubtful_ones_fail() && others_wait(keeper);
     const bool takes_newest = turn == Turn::fresh_probe || (is_probe && watch.queue.has_new());
-    const std::optional<Offer> offer = takes_newest          ? watch.queue.pop_newest()
-                                       : turn == Turn::probe ? watch.queue.pop_probe()
-                                                             : watch.queue.pop(admitted);
+    // Returned ones go only as probes, so one that hangs the destination must not take each turn.
+    const bool takes_turns =
+        turn == Turn::probe || (is_probe && watch.queue.has(Offer::Rank::returned));
+    const std::optional<Offer> offer = takes_newest  ? watch.queue.pop_newest()
+                                       : takes_turns ? watch.queue.pop_probe()
+                                                     : watch.queue.pop(admitted);
     if (!offer) break;
     watch.probe_read_at = {};
     // Its route may have fallen sick since it was offered.
