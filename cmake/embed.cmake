@@ -61,7 +61,9 @@ const char* statement(std::string_view path) {
 }
 ]])
   target_sources(${target} PRIVATE ${folder}/embedded_sql.cpp)
-  set_source_files_properties(${folder}/embedded_sql.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  # PostgreSQL's routines are longer than the 64 KiB that C++ promises. GCC and Clang have no limit.
+  set_source_files_properties(${folder}/embedded_sql.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                              COMPILE_OPTIONS -Wno-overlength-strings)
   target_include_directories(${target} PRIVATE ${folder})
 endfunction()
 
