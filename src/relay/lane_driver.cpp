@@ -248,6 +248,14 @@ void LaneDriver::end_lane(Instant now) {
   }
 }
 
+Capacity LaneDriver::capacity() const {
+  if (!transport_) return {};
+  // A message may wait long in a run, where it is too late to cancel it.
+  return {.usual = std::max<std::size_t>(transport_->capacity(), 1),
+          .spare = transport_->spare_capacity(),
+          .runs = term_->reader->may_be_withdrawn() ? 0 : transport_->run_capacity()};
+}
+
 void LaneDriver::send(Instant now) {
   if (const auto ticket = term_->lane.overdue(now)) {
     const auto waited = std::to_string(setup_.destination.send_timeout.count());
@@ -256,9 +264,7 @@ void LaneDriver::send(Instant now) {
   }
   // Nothing is opened for a quiet lane; the first parcel is what asks for a transport.
   Lane& lane = term_->lane;
-  lane.set_capacity(transport_ ? Capacity{std::max<std::size_t>(transport_->capacity(), 1),
-                                          transport_->spare_capacity(), transport_->run_capacity()}
-                               : Capacity());
+  lane.set_capacity(capacity());
   if (lane.may_send(now))
     reporter_.withdrew(
         lane.on_withdrawn(term_->reader->withdrawn(!lane.outage().empty(), now), now));

@@ -88,6 +88,7 @@ class LaneDriver {
   void save(Instant now);
   bool store_checkpoint(Instant now);
   void end_lane(Instant now);
+  [[nodiscard]] Capacity capacity() const;
   void send(Instant now);
   void give_up_transport(const Receipt& receipt, Instant now);
   void settle_receipts(Instant now);

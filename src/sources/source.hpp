@@ -67,6 +67,9 @@ class SourceReader {
   /// The lane has read these parked rows, and still has those that it asked to pass over.
   virtual void recall(const ParkedRequest& /*request*/, const ParkedRows& /*read*/) {}
 
+  /// Whether an application can take back a row that the lane has read.
+  virtual bool may_be_withdrawn() { return false; }
+
   /// Those of the lane's rows that their application has since cancelled or marked as done. Unless
   /// `must_look`, what was found a moment ago still counts.
   virtual std::vector<Seq> withdrawn(bool /*must_look*/, Instant /*now*/) { return {}; }

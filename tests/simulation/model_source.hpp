@@ -24,6 +24,7 @@ struct Scenario {
   bool has_keys = true;
   bool has_types = false;  ///< so the destination wants only some messages
   bool has_delays = false;
+  bool has_cancels = false;  ///< in every seed, so no key is ever sent in runs
   bool has_ledger_elsewhere = false;
   bool fans_out = false;
   bool has_planted_reordering = false;  ///< in the transport, for the simulation to find

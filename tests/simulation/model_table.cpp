@@ -28,7 +28,7 @@ class ModelTable final : public ModelSource {
   [[nodiscard]] std::string unfinished() const override { return unmarked(); }
 
   void meddle() override {
-    if (outbox.rows().empty()) return;
+    if (outbox.rows().empty() || !scenario.has_cancels) return;
     if (scenario.has_ledger_elsewhere && time.one_in(2))
       return restore_to_before(time.any_of(outbox.rows()).first);
     for (const auto& [seq, row] : outbox.rows()) {
@@ -288,7 +288,7 @@ class ModelTable::Access final : public tables::PolledTable {
   Access(ModelTable& model, Link& link) : model_(model), link_(link) {}
 
   [[nodiscard]] bool is_shared() const override { return model_.is_shared_; }
-  [[nodiscard]] bool may_be_withdrawn() const override { return true; }
+  [[nodiscard]] bool may_be_withdrawn() const override { return model_.scenario.has_cancels; }
   void look_again() override {
     link_.pass([] {});
   }

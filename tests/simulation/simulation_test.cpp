@@ -55,18 +55,19 @@ std::vector<Subject> subjects() {
        500,
        {"backlog", "in the backlog and the slot", "slot fell back", "parked row read again",
         "blocked", "cancelled row unparked"}},
-      {"keyed_table", {.source = model_table}, 500, {"blocked", "cancelled row unparked"}},
+      {"keyed_table", {.source = model_table, .has_cancels = true}, 500, {"blocked", "cancelled row unparked"}},
+      {"keyed_table_without_states", {.source = model_table}, 300, {"blocked"}},
       {"keyless_table",
-       {.source = model_table, .has_keys = false},
+       {.source = model_table, .has_keys = false, .has_cancels = true},
        500,
        {"parked by a guest", "passed another relay's lock", "locked again",
         "shared row read without a lock", "cancelled row unparked"}},
       {"keyed_table_with_state",
-       {.source = model_table, .has_ledger_elsewhere = true},
+       {.source = model_table, .has_cancels = true, .has_ledger_elsewhere = true},
        500,
        {"blocked", "cancelled row unparked", "table restored", "id of a parked row used again"}},
       {"keyless_table_with_state",
-       {.source = model_table, .has_keys = false, .has_ledger_elsewhere = true},
+       {.source = model_table, .has_keys = false, .has_cancels = true, .has_ledger_elsewhere = true},
        500,
        {"parked by a guest", "passed another relay's lock", "locked again",
         "cancelled row unparked", "table restored", "id of a parked row used again"}},
@@ -137,9 +138,9 @@ TEST_P(Simulation, ReachesEveryCaseThatItIsFor) {
                                 "five failed with all",
                                 "probes counted"};
   const Scenario& scenario = GetParam().scenario;
-  if (scenario.has_keys) {
-    missing.insert({"rejoined", "rejoined ahead of a line", "follower answered early",
-                    "stored behind a failure"});
+  if (scenario.has_keys) missing.insert({"rejoined", "rejoined ahead of a line"});
+  if (scenario.has_keys && !scenario.has_cancels) {
+    missing.insert({"follower answered early", "stored behind a failure"});
     for (const std::string kind :
          {"delivered", "failed", "unroutable", "rejected", "unavailable", "unanswered"}) {
       missing.insert(kind + " in the middle of a run");

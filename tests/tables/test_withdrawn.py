@@ -1,12 +1,15 @@
 """A row that stops waiting after the relay has read it is neither sent nor marked."""
 
+import contextlib
 import json
 import threading
+from datetime import UTC, datetime
 
 import pytest
 
 from tests.failures.outbox import wait_for_arrival
-from tests.tables.takeover import BASICS, THEN, roles
+from tests.tables.takeover import BASICS, THEN, Shop, roles
+from tools.harness.sql import connect
 from tools.harness.waiting import wait_for
 
 COLUMNS = BASICS + ", entity varchar(9) DEFAULT 'k', status varchar(9) DEFAULT 'PENDING'"
@@ -95,6 +98,28 @@ def test_rows_that_are_cancelled_during_an_outage_are_not_sent(table_of, webhook
 
     assert webhook.arrived() == ["t:2", "t:4"]
     assert statuses(table) == ["CANCELLED", "SENT", "CANCELLED", "SENT"]
+
+
+def test_rows_can_be_cancelled_behind_one_that_an_inbox_is_slow_to_take(
+    table_of, new_database, start
+):
+    inbox = Shop(new_database("postgres"), start)
+    table = table_of(COLUMNS, roles() + KEY + STATUS, to=f"{inbox.url}?consumer=billing")
+    table.drain()
+    table.sql("INSERT INTO TABLE_NAME (payload) VALUES ('1'), ('2'), ('3'), ('4')")
+    has_waited = """SELECT FROM pg_stat_activity WHERE datname = current_database()
+        AND wait_event_type = 'Lock' AND now() > %s + interval '1 second'"""
+
+    with contextlib.closing(connect(inbox.url)) as holder:
+        holder.execute("BEGIN; LOCK postrider.inbox_waiting IN SHARE MODE")
+        table.relay()
+        wait_for(lambda: inbox.sql(has_waited, [datetime.fromtimestamp(0, UTC)]), "the first row")
+        table.sql("UPDATE TABLE_NAME SET status = 'CANCELLED' WHERE id IN (2, 3)")
+        [cancelled_at] = inbox.sql("SELECT now()")
+        wait_for(lambda: inbox.sql(has_waited, cancelled_at), "the second that a cancel may take")
+
+    wait_for(lambda: statuses(table) == ["SENT", "CANCELLED", "CANCELLED", "SENT"], "the others")
+    assert inbox.sql("SELECT id FROM postrider.inbox_waiting ORDER BY id") == [("t:1",), ("t:4",)]
 
 
 def test_a_parked_row_that_is_only_gone_is_sent(table_of, webhook):

@@ -38,8 +38,7 @@ class CopyingReader : public detail::SourceReader {
   /// Throws if a mark does not take, and is then called again with the same results.
   virtual void mark(const Results& results) = 0;
 
-  /// Whether an application can take a row back, and those of the rows that it has.
-  virtual bool may_be_withdrawn() = 0;
+  /// Those of the rows that the application has taken back.
   virtual std::set<std::string> no_longer_waiting(std::span<const std::string> row_ids) = 0;
 
   /// Whether nobody else can change an unsettled row at present.
