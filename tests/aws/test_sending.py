@@ -185,8 +185,9 @@ def test_a_relay_notices_that_the_last_subscriber_has_gone(outbox, moto_url, mot
     wait_for(lambda: set(held) <= set(queue.arrived()), "the message that was held back")
 
 
-@pytest.mark.parametrize("more", ["", "&subscribers=optional"])
-def test_a_role_that_may_only_publish_does_so(outbox, moto_url, moto_gate, name, more):
+def test_a_role_that_may_only_publish_must_say_that_subscribers_are_optional(
+    outbox, moto_url, moto_gate, name
+):
     queue = Queue(moto_url, name)
     policy = json.dumps({"tenant": ["acme"]})
     Topic(moto_url, name).subscribe(queue, RawMessageDelivery="true", FilterPolicy=policy)
@@ -195,6 +196,13 @@ def test_a_role_that_may_only_publish_does_so(outbox, moto_url, moto_gate, name,
     denial = 403, b"<ErrorResponse><Error><Code>AuthorizationError</Code></Error></ErrorResponse>"
     moto_gate.script = lambda call: call.forward() if call.action == "PublishBatch" else denial
 
-    outbox.drain(url_of(moto_gate.url, name, "sns") + more)
+    url = url_of(moto_gate.url, name, "sns")
+    relay = outbox.relay(url, max_attempts=1)
+    relay.process.wait_for_log("or add subscribers=optional")
+    relay.process.stop()
+    assert not moto_gate.seen("PublishBatch")
+
+    asked = len(moto_gate.seen("ListSubscriptionsByTopic"))
+    outbox.drain(f"{url}&subscribers=optional")
     assert queue.arrived() == wanted
-    assert bool(moto_gate.seen("ListSubscriptionsByTopic")) == (not more)
+    assert len(moto_gate.seen("ListSubscriptionsByTopic")) == asked

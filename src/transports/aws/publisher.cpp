@@ -9,7 +9,6 @@
 #include <postrider/aws.hpp>
 #include <postrider/errors.hpp>
 
-#include "base/log.hpp"
 #include "base/text.hpp"
 #include "message/route.hpp"
 #include "net/sender.hpp"
@@ -90,21 +89,12 @@ class Publisher final : public net::Sender {
 
   // SNS confirms a message that nobody subscribes to, and drops it.
   void take_subscriptions(Batch batch, const Reply& reply, net::Pending& pending) {
-    std::optional<Fault> fault = sns::lack_of_subscriber(reply);
-    if (fault && fault->cause != Fault::Cause::denied) {
+    if (std::optional<Fault> fault = sns::lack_of_subscriber(reply)) {
       if (fault->may_be_one_entrys()) fault->cause = Fault::Cause::refused;  // it had none
       heard_until_.erase(batch.name);
       return answer_all(batch, *fault, pending);
     }
-    net::Clock::time_point& until = heard_until_[batch.name];
-    const bool was_denied = until == net::Clock::time_point::max();
-    until = fault ? net::Clock::time_point::max() : net::Clock::now() + trust_in_subscribers;
-    if (fault && !was_denied) {
-      detail::log({LogLevel::warning,
-                   "may not call sns:ListSubscriptionsByTopic, and sends whether or not a topic "
-                   "has subscribers",
-                   {{"broker", settings_.access.name()}}});
-    }
+    heard_until_[batch.name] = net::Clock::now() + trust_in_subscribers;
     batches_.push_front(std::move(batch));
   }
 

@@ -60,6 +60,13 @@ Request list_subscriptions(const Place& place, const std::string& topic) {
 }
 
 std::optional<Fault> lack_of_subscriber(const Reply& reply) {
+  if (reply.fault && reply.fault->cause == Fault::Cause::denied) {
+    return Fault{Fault::Cause::refused,
+                 "the relay may not see whether it has a subscription, without which SNS drops "
+                 "messages. Allow sns:ListSubscriptionsByTopic, or add subscribers=optional to "
+                 "the URL. AWS says: " +
+                     reply.fault->reason};
+  }
   if (reply.fault) return reply.fault;
   if (reply.body.find("ListSubscriptionsByTopicResult") == std::string::npos) {
     return Fault{Fault::Cause::unreachable, "the answer is not one of SNS's"};
