@@ -152,10 +152,15 @@ def test_a_failover_is_followed_and_loses_nothing(kind, outbox, start, cleanup):
     wait_for(lambda: new.client.info()["master_link_status"] == "up", "the replica")
     assert "READONLY" in verdict(start, "--db", outbox.url, "--to", new.url)
     url = f"{second.url},{LOOPBACK}:{first.port}?stream=s"
-    assert "add replicas=1" in verdict(start, "--db", outbox.url, "--to", url)
+    assert "add replicas=1" in verdict(start, "--db", outbox.url, "--to", f"{url}&replicas=0")
+
+    outbox.enqueue(30, keys(3))
+    undecided = outbox.relay(url, max_attempts=1)
+    wait_through(undecided, outbox, "Add replicas=1 to the URL")
+    undecided.process.stop()
+    assert old.arrived() == []
 
     relay = outbox.relay(f"{url}&replicas=1&timeout=1", max_attempts=1)
-    outbox.enqueue(30, keys(3))
     outbox.check_drained(new)
     new.client.execute_command("REPLICAOF", "NO", "ONE")
     outbox.enqueue(30, keys(3))

@@ -20,6 +20,10 @@ void warn_of(std::vector<std::string> risks, const ServerSettings& server) {
       fmt::format("the login works, but entries may be lost: {}", fmt::join(risks, "; ")));
 }
 
+std::optional<int> replicas_of(const ServerSettings& server) {
+  return detail::parse_integer<int>(server["connected_slaves"]);
+}
+
 void require_stream(Primary& primary, const SendSettings& settings, const ServerSettings& server) {
   if (detail::Route(settings.stream).is_constant()) {
     if (!primary.trial.is("ERR The ID specified")) primary.trial.require_success();
@@ -50,12 +54,19 @@ Primary primary_for(const ReceiveSettings& settings, const net::Waiter& waiter) 
 }
 
 void require_durability(const SendSettings& settings, const ServerSettings& server) {
-  const std::vector<std::string> losses = server.losses_of_confirmed(server.has_waitaof());
-  if (!settings.needs_disk || losses.empty()) return;
-  throw net::Unavailable(
-      fmt::format("nothing is sent, since the server could lose it: {}. To send all the same, add "
-                  "confirm=memory to the URL",
-                  fmt::join(losses, "; ")));
+  if (!settings.needs_disk) return;
+  if (const auto losses = server.losses_of_confirmed(server.has_waitaof()); !losses.empty()) {
+    throw net::Unavailable(
+        fmt::format("nothing is sent, since the server could lose it: {}. To send all the same, add "
+                    "confirm=memory to the URL",
+                    fmt::join(losses, "; ")));
+  }
+  if (const int replicas = replicas_of(server).value_or(0); replicas > 0 && !settings.replicas) {
+    throw net::Unavailable(fmt::format(
+        "nothing is sent, since a replica that takes over could lack it. Add replicas={} to the "
+        "URL, or replicas=0 if none ever takes over",
+        replicas));
+  }
 }
 
 std::string probe_sending(const SendSettings& settings, const net::Waiter& waiter) {
@@ -63,15 +74,16 @@ std::string probe_sending(const SendSettings& settings, const net::Waiter& waite
   const ServerSettings server(*primary.connection);
   require_stream(primary, settings, server);
   require_durability(settings, server);
-  const auto replicas = detail::parse_integer<int>(server["connected_slaves"]);
-  if (replicas && *replicas < settings.replicas) {
+  const std::optional<int> replicas = replicas_of(server);
+  const int awaited = settings.replicas.value_or(0);
+  if (replicas && *replicas < awaited) {
     throw net::Broken(fmt::format("the URL has replicas={}, and the server has {}",
-                                  settings.replicas, *replicas));
+                                  awaited, *replicas));
   }
 
   std::vector<std::string> risks =
       server.losses_of_confirmed(settings.needs_disk && server.has_waitaof());
-  if (replicas > 0 && settings.replicas == 0) {
+  if (replicas > 0 && awaited == 0) {
     risks.push_back(fmt::format(
         "a replica that takes over may lack confirmed entries (add replicas={} to the URL)",
         replicas.value_or(0)));

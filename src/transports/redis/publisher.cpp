@@ -38,9 +38,9 @@ std::vector<Safeguard> safeguards_for(const SendSettings& settings, const Server
                           1,
                           "the append-only file was not synced in time; check appendfsync"});
   }
-  if (settings.replicas > 0) {
-    safeguards.push_back({{"WAIT", std::to_string(settings.replicas), timeout},
-                          settings.replicas,
+  if (const int replicas = settings.replicas.value_or(0); replicas > 0) {
+    safeguards.push_back({{"WAIT", std::to_string(replicas), timeout},
+                          replicas,
                           "too few replicas got the entry in time"});
   }
   return safeguards;

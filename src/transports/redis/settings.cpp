@@ -43,6 +43,11 @@ std::string read_stream(const detail::UrlParameters& given) {
   return stream;
 }
 
+std::optional<int> read_replicas(const detail::UrlParameters& given) {
+  if (!given.has("replicas")) return std::nullopt;
+  return given.text("replicas") == "0" ? 0 : given.number("replicas", 1, 100);
+}
+
 std::string place_on_record(const Servers& servers, const std::string& stream) {
   return "stream=" + stream +
          (servers.database == 0 ? "" : fmt::format(" database={}", servers.database));
@@ -58,7 +63,7 @@ SendSettings SendSettings::parse(std::string_view url) {
       read_servers(parsed, given),
       read_stream(given),
       !given.is("confirm", "memory", "disk"),
-      given.text("replicas", "0") == "0" ? 0 : given.number("replicas", 1, 100),
+      read_replicas(given),
       std::chrono::seconds(given.number("timeout", 10, 20)),
       given.has("maxlen") ? given.number("maxlen", 1, std::numeric_limits<int>::max()) : 0};
   settings.address = detail::address_of(settings.servers.addresses, usual_port);

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <optional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,7 +28,7 @@ struct SendSettings {
   Servers servers{};
   std::string stream{};
   bool needs_disk = true;
-  int replicas = 0;
+  std::optional<int> replicas{};
   std::chrono::milliseconds timeout{};  ///< for the disk, and for the replicas
   int most_entries = 0;                 ///< 0 for a stream that is never trimmed
   std::string address{};                ///< these two are as on record
