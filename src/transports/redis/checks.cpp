@@ -56,10 +56,10 @@ Primary primary_for(const ReceiveSettings& settings, const net::Waiter& waiter) 
 void require_durability(const SendSettings& settings, const ServerSettings& server) {
   if (!settings.needs_disk) return;
   if (const auto losses = server.losses_of_confirmed(server.has_waitaof()); !losses.empty()) {
-    throw net::Unavailable(
-        fmt::format("nothing is sent, since the server could lose it: {}. To send all the same, add "
-                    "confirm=memory to the URL",
-                    fmt::join(losses, "; ")));
+    throw net::Unavailable(fmt::format(
+        "nothing is sent, since the server could lose it: {}. To send all the same, add "
+        "confirm=memory to the URL",
+        fmt::join(losses, "; ")));
   }
   if (const int replicas = replicas_of(server).value_or(0); replicas > 0 && !settings.replicas) {
     throw net::Unavailable(fmt::format(
@@ -77,8 +77,8 @@ std::string probe_sending(const SendSettings& settings, const net::Waiter& waite
   const std::optional<int> replicas = replicas_of(server);
   const int awaited = settings.replicas.value_or(0);
   if (replicas && *replicas < awaited) {
-    throw net::Broken(fmt::format("the URL has replicas={}, and the server has {}",
-                                  awaited, *replicas));
+    throw net::Broken(
+        fmt::format("the URL has replicas={}, and the server has {}", awaited, *replicas));
   }
 
   std::vector<std::string> risks =

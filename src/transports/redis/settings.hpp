@@ -3,7 +3,6 @@
 #include <chrono>
 #include <cstddef>
 #include <optional>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
