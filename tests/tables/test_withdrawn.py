@@ -105,21 +105,23 @@ def test_rows_can_be_cancelled_behind_one_that_an_inbox_is_slow_to_take(
 ):
     inbox = Shop(new_database("postgres"), start)
     table = table_of(COLUMNS, roles() + KEY + STATUS, to=f"{inbox.url}?consumer=billing")
-    table.drain()
-    table.sql("INSERT INTO TABLE_NAME (payload) VALUES ('1'), ('2'), ('3'), ('4')")
+    table.insert(payload="1")
+    table.relay()
+    wait_for(lambda: statuses(table) == ["SENT"], "the relay to have its connection")
     has_waited = """SELECT FROM pg_stat_activity WHERE datname = current_database()
         AND wait_event_type = 'Lock' AND now() > %s + interval '1 second'"""
 
     with contextlib.closing(connect(inbox.url)) as holder:
         holder.execute("BEGIN; LOCK postrider.inbox_waiting IN SHARE MODE")
-        table.relay()
-        wait_for(lambda: inbox.sql(has_waited, [datetime.fromtimestamp(0, UTC)]), "the first row")
-        table.sql("UPDATE TABLE_NAME SET status = 'CANCELLED' WHERE id IN (2, 3)")
+        table.sql("INSERT INTO TABLE_NAME (payload) VALUES ('2'), ('3'), ('4'), ('5')")
+        wait_for(lambda: inbox.sql(has_waited, [datetime.fromtimestamp(0, UTC)]), "the next row")
+        table.sql("UPDATE TABLE_NAME SET status = 'CANCELLED' WHERE id IN (3, 4)")
         [cancelled_at] = inbox.sql("SELECT now()")
         wait_for(lambda: inbox.sql(has_waited, cancelled_at), "the second that a cancel may take")
 
-    wait_for(lambda: statuses(table) == ["SENT", "CANCELLED", "CANCELLED", "SENT"], "the others")
-    assert inbox.sql("SELECT id FROM postrider.inbox_waiting ORDER BY id") == [("t:1",), ("t:4",)]
+    wait_for(lambda: statuses(table)[-1] == "SENT", "the last row")
+    arrived = inbox.sql("SELECT message_id FROM postrider.inbox_waiting ORDER BY place")
+    assert arrived == [("t:1",), ("t:2",), ("t:5",)]
 
 
 def test_a_parked_row_that_is_only_gone_is_sent(table_of, webhook):
