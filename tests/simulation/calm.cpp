@@ -26,7 +26,9 @@ class Calm {
   void run() {
     world_.broker.expect_patience();
     // Any message may be slow, or wait for its turn as a probe, which it shares with the oldest.
-    settle("a message that nothing should hold up", 20s + messages() * 2s,
+    // On a choosy route, it also shares that turn with the unanswered ones that are set aside.
+    const Duration turn = routes_.has_any(Ailment::choosy) ? 3s : 2s;
+    settle("a message that nothing should hold up", 20s + messages() * turn,
            [this] { return held_up(); });
     witness_.repair_messages(Flaw::fails);
     const bool follows_single_messages = !world_.scenario.fans_out;  // and not their copies
