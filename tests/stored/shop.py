@@ -74,6 +74,8 @@ def definitions(url):
     texts += [text for (text,) in query(url, procedures)]
     # An upgrade changes the default of seq only if it can do so without waiting.
     seq_default = r"""(?<="seq" bigint)(?=.*INVISIBLE)(.*?) DEFAULT (?:NULL|'?0'?)"""
+    # That change makes MySQL label the id's pattern with its column's character set.
+    texts = [text.replace("_ascii'^", "_utf8mb4'^") for text in texts]
     own = rf".{urlsplit(url).path[1:]}.\.| AUTO_INCREMENT=\d+"
     return {re.sub(seq_default, r"\1", re.sub(own, "", one)) for one in texts}
 
