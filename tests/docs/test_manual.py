@@ -66,9 +66,11 @@ def test_the_configurations_are_valid(page, tmp_path):
     values = {
         **dict.fromkeys(["ORDERS_URL", "DATABASE_URL"], "postgresql://localhost/shop"),
         **dict.fromkeys(["AMQP_URL", "BROKER_URL"], "amqp://localhost"),
-        "SQLSERVER_URL": "Server=localhost,1433;Database=shop",
+        "STATE_URL": "sqlite:state.db",
         "SECRET": "whsec_" + "c2VjcmV0" * 4,
     }
+    if page == "sqlserver":
+        values["DATABASE_URL"] = "Server=localhost,1433;Database=shop"
     check = Process(
         program("postrider"), "config", "check", "--config", tmp_path / "postrider.toml", env=values
     )
