@@ -10,7 +10,7 @@ END $$;
 -- Whether a statement does nothing but hand out messages, so that their handler is yet to run.
 CREATE OR REPLACE FUNCTION postrider.only_takes(statement text) RETURNS boolean
 LANGUAGE sql IMMUTABLE AS $$
-  SELECT statement ~* '^[[:space:]]*select[^;(]*[^a-z0-9_]take[[:space:]]*[(][^;]*;*[[:space:]]*$'
+  SELECT statement ~* E'^\\s*select[^;(]*[^a-z0-9_]take\\s*[(][^;]*;*\\s*$'
 $$;
 
 -- SQL cannot ask whether BEGIN was run, but a commit shows which statement caused it. A driver's
